@@ -1,0 +1,60 @@
+"""The few spellings that let one function serve NumPy and torch alike."""
+
+import sys
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""A NumPy array or a torch tensor, shaped `(..., robot, feature)` unless said otherwise."""
+
+
+def library(x: Array) -> Any:
+    """Return `numpy` or `torch`, whichever `x` belongs to."""
+    return np if isinstance(x, (np.ndarray, np.generic)) else sys.modules["torch"]
+
+
+def constant(values: tuple[Any, ...], like: Array) -> Array:
+    """Return nested tuples as an array of the same kind as `like`. It is made once, so a CUDA graph may use it."""
+    xp = library(like)
+    return _constant(values, xp, like.dtype, None if xp is np else like.device)
+
+
+@cache
+def _constant(values: tuple[Any, ...], xp: Any, dtype: Any, device: Any) -> Array:
+    return np.array(values, dtype) if xp is np else xp.tensor(values, dtype=dtype, device=device)
+
+
+def cast(mask: Array, like: Array) -> Array:
+    """Return a mask as zeros and ones of the same type as `like`."""
+    return mask.astype(like.dtype) if library(like) is np else mask.to(like.dtype)
+
+
+def relu(x: Array) -> Array:
+    """Return the positive part."""
+    return np.maximum(x, 0.0) if isinstance(x, np.ndarray) else x.relu()
+
+
+def softmax(x: Array) -> Array:
+    """Return the softmax over the last axis."""
+    xp = library(x)
+    weight = xp.exp(x - xp.amax(x, axis=-1, keepdims=True))
+    return weight / weight.sum(axis=-1, keepdims=True)
+
+
+def norm(vector: Array) -> Array:
+    """Return the lengths of 2-D vectors."""
+    square = vector * vector
+    return library(vector).sqrt(square[..., 0] + square[..., 1])
+
+
+def flatten(x: Array) -> Array:
+    """Merge the last two axes."""
+    return x.reshape(*x.shape[:-2], -1)
+
+
+def ring(x: Array) -> Array:
+    """Show each robot the whole team, itself first: `ring(x)[..., i, k, :]` is `x[..., (i + k) % n, :]`."""
+    xp = library(x)
+    return xp.stack([xp.roll(x, -k, -2) for k in range(x.shape[-2])], -2)

@@ -1,0 +1,27 @@
+"""`edi-marl evaluate`."""
+
+from argparse import ArgumentParser, Namespace
+
+from edi_marl_ros.cli import options
+from edi_marl_ros.play.evaluate import Trial, evaluate
+from edi_marl_ros.team.model_file import load
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("model", metavar="MODEL", help=options.MODEL)
+    options.add_match(parser)
+    options.add_trigger(parser)
+    parser.add_argument("--episodes", type=int, default=1000, metavar="N", help="against each prey (default: 1000)")
+    options.add_link(parser)
+    options.add_seed(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Play and print the means."""
+    model = load(arguments.model).playing(environment=arguments.env).using(arguments.trigger, arguments.heartbeat)
+    trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
+    means = evaluate(model, trial, [load(name) for name in arguments.prey])
+    setting = {"environment": model.game.environment, "trigger": str(model.mind.trigger)}
+    options.report(arguments, means | setting, f"{', '.join(setting.values())}: {options.summary(means, model.game)}")

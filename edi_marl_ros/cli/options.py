@@ -1,0 +1,61 @@
+"""Options and output that several commands share."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from edi_marl_ros.game.rules import Environment, Game
+from edi_marl_ros.team.link import Link
+
+MODEL = "a shipped name such as tag, a model file or a run folder"
+TRIGGER = "learned, learned:ZETA, always, never, periodic:K, random:P, delta:METRES or predict:METRES"
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    """Add `--seed`."""
+    parser.add_argument("--seed", type=int, default=0, help="seed of all random draws (default: 0)")
+
+
+def add_json(parser: ArgumentParser) -> None:
+    """Add `--json`."""
+    parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+
+def add_trigger(parser: ArgumentParser) -> None:
+    """Add `--trigger` and `--heartbeat`, for `Model.using`."""
+    parser.add_argument("--trigger", metavar="T", help=f"{TRIGGER} (default: the model's)")
+    parser.add_argument("--heartbeat", type=int, metavar="STEPS", help="also send after this many silent steps")
+
+
+def add_match(parser: ArgumentParser) -> None:
+    """Add `--prey` and `--env`."""
+    parser.add_argument("--prey", nargs="+", default=[], metavar="MODEL", help="play these models' prey, not its own")
+    parser.add_argument("--env", type=str.lower, choices=get_args(Environment), help="default: the model's")
+
+
+def add_link(parser: ArgumentParser) -> None:
+    """Add the options that `link` reads."""
+    parser.add_argument("--loss", type=float, default=0.0, metavar="P", help="share of messages lost")
+    parser.add_argument("--burst", type=float, default=1.0, metavar="STEPS", help="steps for which losses persist")
+    parser.add_argument("--delay", type=int, default=0, metavar="STEPS", help="steps that a message takes")
+
+
+def link(arguments: Namespace) -> Link:
+    """Return the radio that the options describe."""
+    return Link(arguments.loss, arguments.burst, arguments.delay)
+
+
+def summary(means: Mapping[str, float], game: Game) -> str:
+    """Put per-episode means into words."""
+    always = game.predators * game.steps
+    return (
+        f"thesis_score {means['thesis_score']:.1f}, return {means['return']:.1f}, {means['tags']:.1f} tags and "
+        f"{means['messages']:.1f} messages an episode ({means['messages'] / always:.1%} of the {always} of always "
+        f"sending), over {means['episodes']:,} episodes"
+    )
+
+
+def report(arguments: Namespace, result: Mapping[str, Any], text: str) -> None:
+    """Print `result` if `--json` was given, and `text` otherwise."""
+    print(json.dumps(result) if arguments.json else text)

@@ -1,0 +1,172 @@
+"""Typed settings from YAML. Each settings class lives beside the code that it steers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import yaml
+
+from edi_marl_ros.errors import UserError, unknown
+
+MAX_BYTES = 200_000
+BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+NULLS = ("", "~", "null", "none")
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Range:
+    """Inclusive limits of a number, as in `Annotated[int, Range(2, 16)]`."""
+
+    low: float
+    high: float
+    reason: str = ""
+
+    def check(self, name: str, value: float) -> None:
+        """Refuse a value outside the limits."""
+        if not self.low <= value <= self.high:
+            reason = f": {self.reason}" if self.reason else ""
+            raise UserError(f"{name} must be from {self.low:,} to {self.high:,}, not {value}{reason}")
+
+
+Share = Annotated[float, Range(0, 1)]
+SEEDS = Range(0, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Base of all settings: checks each field's `Range`, however the object was made."""
+
+    def __post_init__(self) -> None:
+        kind: Any = type(self)
+        for name, hint in _hints(kind).items():
+            value = getattr(self, name)
+            if get_origin(hint) is Annotated and value is not None:
+                for number in value if isinstance(value, tuple) else [value]:
+                    get_args(hint)[1].check(name, number)
+
+
+def load(kind: type[T], path: Path) -> T:
+    """Read a YAML file as settings of the given class."""
+    try:
+        return build(kind, read(path))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def read(path: Path) -> Any:
+    """Parse YAML, leaving every scalar as text: only the declared type says what `1e-3` or `no` means."""
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"a settings file may have at most {MAX_BYTES:,} bytes")
+    try:
+        return yaml.load(path.read_bytes(), _Loader) or {}
+    except (yaml.YAMLError, RecursionError) as error:
+        raise UserError("not valid YAML: " + " ".join(str(error).split())) from None
+
+
+def dump(settings: Any) -> str:
+    """Write settings as YAML that `load` reads back."""
+    return yaml.safe_dump(asdict(settings), sort_keys=False, allow_unicode=True)
+
+
+def override(settings: T, changes: Mapping[str, Any]) -> T:
+    """Return the settings with values replaced by dotted key, such as `{"game.predators": 3}`."""
+    data = asdict(settings)  # type: ignore[call-overload]
+    for key, value in changes.items():
+        *parents, leaf = key.lower().split(".")
+        section = data
+        for parent in parents:
+            if not isinstance(section.get(parent), dict):
+                section[parent] = {}
+            section = section[parent]
+        section[leaf] = value
+    return build(type(settings), data)
+
+
+def build(hint: Any, data: Any, key: str = "") -> Any:
+    """Convert parsed data to the declared type. `key` names the place in messages."""
+    origin, arguments = get_origin(hint), get_args(hint)
+    if hint is Any:
+        return data
+    if origin is Annotated:
+        return build(arguments[0], data, key)
+    if origin in (Union, UnionType):
+        return None if _is_null(data) else build(arguments[0], data, key)
+    if origin is tuple:
+        items = data if isinstance(data, list | tuple) else [data]
+        hints = [arguments[0]] * len(items) if arguments[-1] is ... else arguments
+        if len(hints) != len(items):
+            raise UserError(f"{key} must be a list of {len(hints)} values, not {len(items)}")
+        return tuple(build(inner, item, key) for inner, item in zip(hints, items, strict=True))
+    if origin is dict:
+        return {name: build(arguments[1], item, f"{key}.{name}") for name, item in _mapping(data, key).items()}
+    if is_dataclass(hint):
+        return _section(hint, data, key)
+    return _scalar(hint, data, key)
+
+
+def _section(kind: Any, data: Any, key: str) -> Any:
+    hints, prefix = _hints(kind), f"{key}." if key else ""
+    given = {name.lower(): item for name, item in _mapping(data, key).items()}
+    for name in given.keys() - hints.keys():
+        raise unknown("key", prefix + name, (prefix + known for known in hints))
+    for field in fields(kind):
+        if field.name not in given and field.default is MISSING and field.default_factory is MISSING:
+            raise UserError(f"{prefix}{field.name} is missing")
+    values = {name: build(hints[name], item, prefix + name) for name, item in given.items()}
+    try:
+        return kind(**values)
+    except UserError as error:
+        raise UserError(f"{key}: {error}" if key else str(error)) from None
+
+
+def _mapping(data: Any, key: str) -> Mapping[str, Any]:
+    if data == "":
+        return {}
+    if not isinstance(data, Mapping):
+        raise UserError(f"{key or 'the file'} must hold `key: value` lines")
+    return data
+
+
+def _scalar(hint: Any, data: Any, key: str) -> Any:
+    if isinstance(data, Mapping | list | tuple):
+        raise UserError(f"{key} must be a single value")
+    text = str(data).strip()
+    if hint is str:
+        return text
+    if hint is bool or get_origin(hint) is Literal:
+        choices = BOOLEANS if hint is bool else {str(choice).lower(): choice for choice in get_args(hint)}
+        if text.lower() not in choices:
+            raise unknown(key, text, choices)
+        return choices[text.lower()]
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (hint is int and not number.is_integer()):
+        raise UserError(f"{key} must be a {'whole ' if hint is int else ''}number, not {text!r}")
+    return hint(number)
+
+
+def _is_null(data: Any) -> bool:
+    return data is None or (isinstance(data, str) and data.lower() in NULLS)
+
+
+@cache
+def _hints(kind: Any) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
+
+
+class _Loader(yaml.BaseLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value).lower()) in seen:
+                raise UserError(f"line {key.start_mark.line + 1} repeats the key {key.value!r}")
+            seen.add(name)
+        return super().construct_mapping(node, deep)
