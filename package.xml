@@ -7,6 +7,7 @@
   <maintainer email="maintainers@example.invalid">The edi_marl_ros maintainers</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
@@ -19,6 +20,7 @@
   <exec_depend>rqt_graph</exec_depend>
   <exec_depend>rqt_gui</exec_depend>
   <exec_depend>rqt_plot</exec_depend>
+  <exec_depend>rviz2</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>

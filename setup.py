@@ -9,7 +9,7 @@ NAME = "edi_marl_ros"
 MANIFEST = ElementTree.parse("package.xml")
 SHARED = ("config", "launch", "models", "protos", "worlds")
 ROS_WHEELS = {
-    "rclpy": "7.1.6",
+    "rclpy[fastrtps]": "7.1.6",
     "rosgraph-msgs": "2.0.3",
     **dict.fromkeys(("diagnostic-msgs", "geometry-msgs", "nav-msgs", "sensor-msgs"), "5.3.6"),
     **dict.fromkeys(("std-msgs", "std-srvs", "visualization-msgs"), "5.3.6"),
