@@ -1,0 +1,66 @@
+"""`edi-marl demo`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from importlib import import_module
+
+from tqdm import tqdm
+
+from edi_marl_ros.cli import options
+from edi_marl_ros.config import Range
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes import processes
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.play import runs
+from edi_marl_ros.play.render import animate
+from edi_marl_ros.play.score import Score
+
+EPISODES = Range(1, 10**7)
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("--model", default="tag", help=f"{options.MODEL} (default: tag)")
+    parser.add_argument("--prey", default="", metavar="MODEL", help="play this model's prey, not its own")
+    parser.add_argument("--episodes", type=int, default=10, metavar="N", help="for each trigger (default: 10)")
+    options.add_trigger(parser)
+    parser.add_argument("--waypoints", type=str.lower, choices=("supervisor", "onboard"), default="supervisor")
+    options.add_link(parser)
+    parser.add_argument("--speed", type=float, default=0.0, metavar="X", help="times real time (default: flat out)")
+    parser.add_argument("--out", default="", metavar="DIR", help="a new folder (default: one under runs/)")
+    options.add_seed(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Play over DDS, then print the means and animate the first episode."""
+    EPISODES.check("episodes", arguments.episodes)
+    shared = ("model", "prey", "heartbeat", "episodes", "seed", "waypoints", "loss", "burst", "delay")
+    played = _play(Match(trigger=arguments.trigger or "", **{k: getattr(arguments, k) for k in shared}), arguments)
+    animation = played.folder / "episode.gif"
+    animate(played.episode(0).record, played.game, animation)
+    triggers = played.means()
+    overall = {key: sum(m[key] * m["episodes"] for m in triggers.values()) / len(played) for key in Score().means()}
+    lines = [f"{trigger}: {options.summary(means, played.game)}" for trigger, means in triggers.items()]
+    options.report(
+        arguments,
+        overall
+        | {"episodes": len(played), "triggers": triggers, "run": str(played.folder), "animation": str(animation)},
+        "\n".join([*lines, f"Watch the first episode in {animation}"]),
+    )
+
+
+def _play(match: Match, arguments: Namespace) -> runs.Run:
+    import_module("rclpy")  # One message if it is missing, not a traceback from every node.
+    total = match.episodes * len(match.triggers(match.load()))
+    processes.localhost()
+    with processes.claim():
+        folder = runs.reserve(arguments.out, match.base)
+        graph = processes.Running(processes.embedded(replace(match, output=str(folder)), arguments.speed), quiet=True)
+        with graph, tqdm(total=total, unit="episode", leave=False, disable=None) as bar:
+            while not graph.wait(0.2):
+                while runs.is_run(folder) and runs.read(folder).has(bar.n) and not bar.disable:
+                    bar.update()
+    if not runs.is_run(folder) or len(played := runs.read(folder)) < total:
+        raise UserError(f"the supervisor was stopped early; the finished episodes are in {folder}")
+    return played

@@ -1,0 +1,143 @@
+"""Hardware: the graph runs on the clock and never waits for a teammate. Each machine reads only its own clock."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from edi_marl_ros.game.drive import TICKS
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import STILL, Broadcast, Command, Pose
+from edi_marl_ros.nodes.player import Player
+from edi_marl_ros.nodes.referee import Referee
+from edi_marl_ros.nodes.tracker import FRESH
+from edi_marl_ros.team.model import Model
+
+REPEAT = 0.05
+"""Seconds after which a robot checks its safety and repeats its command, whatever the stretch."""
+PULSE = 0.1
+"""Seconds between the supervisor's signs of life."""
+LOG_TIMEOUT = 5.0
+"""Seconds after an episode at which it is recorded without the logs that are still missing."""
+
+
+class ClockedPlayer(Player):
+    """A robot that acts on what it has, and stands still unless all is well."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(bus, model, name)
+        self._now = now
+        self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
+        self._sensed = self._driven = -math.inf
+        self._command, self._steered = STILL, STILL
+        self._plan: tuple[object, ...] = ()
+        self._hazard: str | None = None
+        bus.listen(topics.POSE, lambda pose: self.tracker.add(pose, now()), name)
+        bus.listen(topics.PHASE, lambda phase: setattr(self, "_phase", (phase, now())))
+        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, now())), name)
+
+    def advance(self) -> float:
+        """Begin a step if its percept has come, and keep the wheels commanded."""
+        now, percept = self._now(), self.percept
+        hazard = self._check(now)
+        if percept and percept.began == self.began and percept.step > self.step and not hazard:
+            self.sense(percept)
+            self._sensed = now
+        if self.step >= 0:
+            self.think()
+        command = STILL if hazard else self._choose(now)
+        if command != self._command or now >= self._driven + REPEAT:
+            self._command, self._driven = command, now
+            self.drive(command)
+        until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
+        return min(self._driven + REPEAT, now + until_tick)
+
+    def _check(self, now: float) -> str | None:
+        """Return why the wheels must not turn, and tell the user when that changes."""
+        (phase, pulse), hazard = self._phase, None
+        if now - pulse > FRESH:
+            hazard = "the supervisor is silent"
+        elif phase == "stopped":
+            hazard = "emergency stop"
+        elif not self.tracker.fresh(now):
+            hazard = "its pose is stale or not finite"
+        elif max(map(abs, self.tracker.pose[1:3])) > self.match.fence:
+            hazard = "it is beyond the fence"
+        if hazard != self._hazard:
+            self.bus.say(f"standing still: {hazard}" if hazard else "ready")
+        self._hazard = hazard
+        return hazard
+
+    def _choose(self, now: float) -> Command:
+        phase, (homing, heard) = self._phase[0], self._homing
+        if phase == "homing" and now - heard < FRESH and math.isfinite(sum(homing)):
+            return homing
+        if phase != "playing" or self.step < 0 or now - self._sensed > 2 * TICKS * self.match.tick:
+            self._steered = STILL
+            return STILL
+        tick = int((now - self._sensed) / self.match.tick)
+        if not self.waypoint:
+            return self._steered if tick == 0 else STILL
+        if (plan := (self._sensed, tick, self.waypoint)) != self._plan:
+            self._plan, self._steered = plan, self.steer(min(tick, TICKS - 1))
+        return self._steered
+
+
+class ClockedReferee(Referee):
+    """A supervisor whose tick is a span of time, from `start` until `stop`."""
+
+    def __init__(self, bus: topics.Bus, match: Match, now: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(bus, match)
+        self._now, self._pulse = now, bus.sender(topics.PHASE)
+        self._script: Iterator[None] | None = None
+        self._next_tick = self._next_pulse = -math.inf
+        self._pulsed = self.phase
+        for seat, name in enumerate(self.names[:-1]):
+            bus.listen(topics.STATE, partial(self._count, seat), name)
+        if match.autostart:
+            self.start()
+
+    def start(self) -> None:
+        """Let the robots move."""
+        if self._script is None:
+            self._script, self.phase = self.script(LOG_TIMEOUT), "waiting"
+
+    def stop(self) -> None:
+        """Stop every robot until the next `start`, which plays an unfinished episode anew."""
+        self._script, self.phase = None, "stopped"
+        self._pulse(self.phase)
+        self.prepare()
+
+    def locate(self, seat: int, pose: Pose) -> None:
+        """Keep a pose."""
+        self.trackers[seat].add(pose, self._now())
+
+    def advance(self) -> float:
+        """Answer each action at once, play the tick if it is due, and give a sign of life."""
+        now = self._now()
+        if self.actions:
+            self.answer()
+        if now >= self._next_tick:
+            self._next_tick = max(self._next_tick, now - self.match.tick / 2) + self.match.tick
+            if self._script:
+                next(self._script, None)
+        if now >= self._next_pulse or self.phase != self._pulsed:
+            self._pulsed, self._next_pulse = self.phase, now + PULSE
+            self._pulse(self.phase)
+        return min(self._next_tick, self._next_pulse)
+
+    def time(self) -> float:
+        """Return the time of day, which also sets this run's episodes apart from an earlier run's."""
+        return time.time()
+
+    def rest(self) -> None:
+        """Do nothing: robots that get no percept stand still."""
+
+    def lost(self) -> list[bool]:
+        """Return which robots' poses are stale."""
+        return [not tracker.fresh(self._now()) for tracker in self.trackers]
+
+    def _count(self, seat: int, broadcast: Broadcast) -> None:
+        if 0 <= (step := self.episode.step_at(broadcast.time)) <= self.now.step:
+            self.sheet.send[step, seat] = True

@@ -1,0 +1,83 @@
+"""One robot's way from pose to wheel. `lockstep` and `clocked` say when each part of it happens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.particle import ACTIONS, particle_step
+from edi_marl_ros.game.rules import PREY
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import Command, Episode, Note
+from edi_marl_ros.nodes.roles import Predator, Prey
+from edi_marl_ros.nodes.tracker import Tracker
+from edi_marl_ros.team.model import Model
+
+
+class Player:
+    """Each step is `sense`, then `think` whenever a teammate may have spoken, and `steer` at each tick."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
+        self.fingerprint = model.fingerprint
+        self.role = Prey(model) if name == PREY else Predator(bus, model, name)
+        self.tracker = Tracker(self.game.wheels.top_speed)
+        self.match = Match()
+        self.began: float | None = None
+        self.step = -1
+        self.percept: Note | None = None
+        """The newest percept, until it is used."""
+        self.waypoint: Sequence[float] = ()
+        self.answered = False
+        """Whether the supervisor has answered this step's action."""
+        self.drive, self._report = bus.sender(topics.CMD_VEL, name), bus.sender(topics.ACTION, name)
+        bus.listen(topics.EPISODE, self._enter)
+        bus.listen(topics.PERCEPT, self._perceive, name)
+        bus.listen(topics.WAYPOINT, self._answered, name)
+
+    @property
+    def onboard(self) -> bool:
+        """Whether it makes its own waypoints."""
+        return self.match.waypoints == "onboard"
+
+    def sense(self, percept: Note) -> None:
+        """Begin a step."""
+        self.step, self.percept, self.waypoint, self.answered = percept.step, None, (), False
+        self._velocity = self.tracker.velocity(self.match.stretch)
+        self.role.sense(self.step, self.tracker.pose[1:3], self._velocity, percept.numbers)
+
+    def think(self) -> None:
+        """Decide on what is known by now, and tell the supervisor if it needs to know."""
+        role = self.role
+        if not role.think():
+            return
+        if self.onboard:
+            position = role.positions()
+            velocity, action = np.zeros_like(position), np.zeros((len(position), ACTIONS))
+            velocity[self.seat], action[self.seat] = self._velocity, role.action
+            self.waypoint = particle_step(position, velocity, action)[0][self.seat].tolist()
+        if not (self.onboard and self.match.clock):
+            self._report(Note(self.began or 0.0, self.step, (role.sent, role.heard, *role.action)))
+
+    def steer(self, tick: int) -> Command:
+        """Return the command for a tick of this step, in real time and real metres."""
+        pose, waypoint = np.array(self.tracker.pose), np.array(self.waypoint)
+        speed, yaw_rate = self.game.steer(pose[1:3], pose[3], waypoint, tick) / self.match.stretch
+        return speed * self.match.scale, yaw_rate
+
+    def _enter(self, episode: Episode) -> None:
+        if episode.fingerprint != self.fingerprint:
+            raise UserError(
+                f"{self.name} refuses to play: its model ({self.fingerprint}) is not the supervisor's "
+                f"{episode.match.model} ({episode.fingerprint}); give every machine the same file"
+            )
+        self.match, self.began, self.step = episode.match, episode.began, -1
+        self.role.enter(episode)
+
+    def _perceive(self, percept: Note) -> None:
+        self.percept = percept
+
+    def _answered(self, answer: Note) -> None:
+        if answer[:2] == (self.began, self.step):
+            self.waypoint, self.answered = answer.numbers or self.waypoint, True

@@ -1,0 +1,152 @@
+"""The processes of a run, described in plain Python, so that `edi-marl demo`, launch files and tests start the same."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from edi_marl_ros import config
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes.match import Match
+
+LAUNCHER = "EDI_MARL_LAUNCHER"
+"""The variable that holds the id of the process with which a node must end."""
+GRACE = 1.5
+"""Seconds that a node gets to end by itself."""
+
+
+@dataclass(frozen=True)
+class Process:
+    """One node."""
+
+    name: str
+    module: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    namespace: str = ""
+    remappings: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    essential: bool = True
+    """Whether its end is the end of the run."""
+    python: str = sys.executable
+
+    @property
+    def command(self) -> list[str]:
+        """Its command line. Values are written as JSON, which ROS reads as YAML, so text stays text."""
+        command = [self.python, "-m", self.module, "--ros-args"]
+        for name, value in ({"__ns": f"/{self.namespace}"} | dict(self.remappings)).items():
+            command += ["-r", f"{name}:={value}"]
+        for name, value in self.parameters.items():
+            if value is not None:
+                command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return command
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What it adds to this process's environment."""
+        path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[2])]))
+        return {"OMP_NUM_THREADS": "1", "PYTHONPATH": path, LAUNCHER: str(os.getpid()), **self.environment}
+
+
+def team(match: Match, simulated: bool = True) -> list[Process]:
+    """Describe the supervisor and the robots. Simulated ones publish `sim/cmd_vel`, which no real robot obeys."""
+    parameters = {"model": match.model, "prey": match.prey, "clock": match.clock}
+    processes = [Process("supervisor", f"{__package__}.supervisor", asdict(match))]
+    for name in match.load().game.names:
+        remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
+        processes.append(Process(name, f"{__package__}.robot", parameters, name, remappings))
+    return processes
+
+
+def embedded(match: Match, speed: float = 0.0) -> list[Process]:
+    """Describe a run on the embedded simulator, at `speed` times real time or, by default, flat out."""
+    parameters = {name: getattr(match, name) for name in ("model", "clock", "stretch", "scale")} | {"speed": speed}
+    return [*team(match), Process("simulator", f"{__package__}.simulator", parameters)]
+
+
+def localhost() -> None:
+    """Keep the discovery of all that is started from now on to this machine."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ.pop("ROS_STATIC_PEERS", None)
+
+
+def lock(role: str) -> socket.socket:
+    """Take a role in this ROS domain until the result is closed or the process ends, however it ends."""
+    domain = config.build(int, os.environ.get("ROS_DOMAIN_ID") or 0, "ROS_DOMAIN_ID")
+    held = socket.socket(socket.AF_UNIX)
+    try:
+        held.bind(f"\0edi_marl_ros/{domain}/{role}")
+    except OSError:
+        held.close()
+        raise occupied() from None
+    return held
+
+
+def occupied() -> UserError:
+    """Describe the refusal of a second run."""
+    domain = os.environ.get("ROS_DOMAIN_ID") or 0
+    return UserError(f"another run is using the topics of ROS domain {domain}; end it, or set another ROS_DOMAIN_ID")
+
+
+def claim() -> socket.socket:
+    """Reserve this ROS domain for a run, before any of its nodes can disturb another's."""
+    lock("supervisor").close()
+    return lock("run")
+
+
+class Running:
+    """Processes that start together and end together."""
+
+    def __init__(self, processes: Iterable[Process], quiet: bool = False) -> None:
+        self.processes = list(processes)
+        self.options = ["--log-level", "warn"] if quiet else []
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> Self:
+        try:
+            for process in self.processes:
+                self.start(process)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def start(self, process: Process) -> None:
+        """Start a process, or start it again. It prints to standard error, and gets its signals from here alone."""
+        command, environment = process.command + self.options, os.environ | process.variables
+        self.children[process.name] = subprocess.Popen(command, env=environment, stdout=2, process_group=0)
+
+    def wait(self, timeout: float) -> bool:
+        """Wait for the run to end and return whether it has. Only the first process may end it, and only well."""
+        deadline = time.monotonic() + timeout
+        while True:
+            for process in self.processes:
+                if process.essential and (status := self.children[process.name].poll()) is not None:
+                    if status == 0 and process is self.processes[0]:
+                        return True
+                    raise UserError(f"the run is over, because {process.name} {ending(status)}")
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.05)
+
+    def __exit__(self, *_: object) -> None:
+        deadline = time.monotonic() + GRACE
+        for child in self.children.values():
+            child.terminate()
+        for child in self.children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0.0, deadline - time.monotonic()))
+            child.kill()
+            child.wait()
+
+
+def ending(status: int) -> str:
+    """Put an exit status into words."""
+    return f"was killed by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"

@@ -1,0 +1,170 @@
+"""The supervisor's course of a run, tick by tick. `lockstep` and `clocked` say when each tick happens."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from edi_marl_ros.game.drive import TICKS
+from edi_marl_ros.game.particle import ACTIONS, particle_step
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import Episode, Log, Note, Phase, Pose
+from edi_marl_ros.nodes.sheet import Sheet
+from edi_marl_ros.nodes.tracker import Tracker
+from edi_marl_ros.play import runs
+from edi_marl_ros.team.observation import Senses
+
+SETTLE = 3
+"""Ticks for which the robots rest before they are called to their starts, and again once they are there."""
+PATIENCE = 10.0
+"""Seconds after which the user is told what the run is waiting for."""
+
+
+class Referee(ABC):
+    """Calls the robots to their starts, shows them the game, makes their waypoints and records each episode."""
+
+    def __init__(self, bus: topics.Bus, match: Match) -> None:
+        model = match.load()
+        self.bus, self.match, self.game, self.triggers = bus, match, model.game, match.triggers(model)
+        self.names, self.fingerprint = self.game.names, model.fingerprint
+        self.run = runs.create(match.output, match.model, match.prey, match.base, self.game)
+        self.trackers = [Tracker(self.game.wheels.top_speed) for _ in self.names]
+        self.played, self.done = 0, False
+        self.phase: Phase = "waiting"
+        self.sheet = Sheet(self.game)
+        self.now = Note(math.nan, -1)
+        """The episode and step in play."""
+        self.actions: dict[int, Note] = {}
+        """The newest unanswered action of each seat."""
+        self._call, self._announce = bus.sender(topics.STARTS), bus.sender(topics.EPISODE)
+        self._show = [bus.sender(topic) for topic in (topics.SCORE, topics.TAGS, topics.TEAM_MESSAGES)]
+        self.percepts = [bus.sender(topics.PERCEPT, name) for name in self.names]
+        self._waypoints = [bus.sender(topics.WAYPOINT, name) for name in self.names]
+        for seat, name in enumerate(self.names):
+            bus.listen(topics.POSE, partial(self.locate, seat), name)
+            bus.listen(topics.ACTION, partial(self._acted, seat), name)
+        for seat, name in enumerate(self.names[:-1]):
+            bus.listen(topics.LOG, partial(self._logged, seat), name)
+        self.prepare()
+
+    @abstractmethod
+    def locate(self, seat: int, pose: Pose) -> None:
+        """Take in a robot's pose."""
+
+    @abstractmethod
+    def advance(self) -> float:
+        """Do all that can be done now, and return the monotonic time by which to be called again."""
+
+    @abstractmethod
+    def time(self) -> float:
+        """Return the time that names an episode which begins now."""
+
+    @abstractmethod
+    def rest(self) -> None:
+        """Spend a tick outside play."""
+
+    @abstractmethod
+    def lost(self) -> list[bool]:
+        """Return which robots have no pose to be trusted."""
+
+    def prepare(self) -> None:
+        """Announce the next episode, and with it the end of any that is in play."""
+        number, turn = divmod(self.played, len(self.triggers))
+        trigger = self.triggers[turn]
+        self.episode = Episode(self.match, self.fingerprint, tuple(self.names), number, str(trigger), trigger.heartbeat)
+        self.now, self.actions = Note(math.nan, -1), {}
+        self._announce(self.episode)
+
+    def script(self, log_timeout: float = math.inf) -> Iterator[None]:
+        """Play the episodes that are left, yielding once a tick."""
+        while not self.done:
+            yield from self._gather()
+            yield from self._play()
+            self.phase, deadline = "waiting", time.monotonic() + log_timeout
+            self.prepare()
+            while not self.sheet.complete and time.monotonic() < deadline:
+                yield self.rest()
+            self._record()
+
+    def answer(self) -> None:
+        """Give a waypoint to each robot that has acted. It depends on no other robot's action."""
+        action = np.zeros((len(self.names), ACTIONS))
+        for seat, note in self.actions.items():
+            action[seat] = note.numbers[2:]
+        waypoints = particle_step(self._position, self._velocity, action)[0].tolist()
+        for seat in self.actions:
+            numbers = () if self.match.waypoints == "onboard" else waypoints[seat]
+            self._waypoints[seat](self.now._replace(numbers=numbers))
+        self.actions = {}
+
+    def _gather(self) -> Iterator[None]:
+        for _ in range(SETTLE):
+            yield self.rest()
+        starts = self.match.starts(self.episode.number, len(self.names)).tolist()
+        self._call(starts)
+        self.phase, settled, remind = "homing", 0, time.monotonic() + PATIENCE
+        while settled < SETTLE:
+            yield self.rest()
+            away = [
+                name
+                for name, tracker, start, lost in zip(self.names, self.trackers, starts, self.lost(), strict=True)
+                if lost or math.dist(tracker.pose[1:3], start[:2]) > self.match.tolerance
+            ]
+            settled = 0 if away else settled + 1
+            if away and time.monotonic() > remind:
+                self.bus.say(f"waiting for {', '.join(away)} to reach the start")
+                remind += PATIENCE
+
+    def _play(self) -> Iterator[None]:
+        began, starts = self.time(), tuple(tracker.pose[1:3] for tracker in self.trackers[:-1])
+        self.episode = replace(self.episode, began=began, starts=starts)
+        self._announce(self.episode)
+        self.phase, self.sheet = "playing", Sheet(self.game, began)
+        for step in range(self.game.steps):
+            self.now, self.actions = Note(began, step), {}
+            self._perceive()
+            self._mark(step)
+            for _ in range(TICKS):
+                yield
+                self.sheet.glance([tracker.pose[1:3] for tracker in self.trackers])
+        self._mark(self.game.steps)
+
+    def _perceive(self) -> None:
+        self._position = position = np.array([tracker.pose[1:3] for tracker in self.trackers])
+        self._velocity = velocity = np.array([tracker.velocity(self.match.stretch) for tracker in self.trackers])
+        seen = Senses.of(position[:-1], velocity[:-1], position[-1], velocity[-1], self.game.sight).seen[:, 0]
+        percepts = [(*position[-1], *velocity[-1]) if sees else () for sees in seen]
+        for send, percept in zip(self.percepts, [*percepts, position[:-1].ravel().tolist()], strict=True):
+            send(self.now._replace(numbers=percept))
+
+    def _mark(self, step: int) -> None:
+        score = self.sheet.mark(step, [tracker.pose[1:] for tracker in self.trackers], self.lost())
+        for show, figure in zip(self._show, (score.thesis_score, score.tags, score.messages), strict=True):
+            show(figure)
+
+    def _record(self) -> None:
+        played = self.sheet.played(
+            self.triggers[self.played % len(self.triggers)], self.match.seed, self.episode.number
+        )
+        self.run.add(played, self.played)
+        score, gaps = played.score, f"; {played.missed} robot-steps missed" if played.missed else ""
+        self.bus.say(
+            f"episode {played.number}, {played.trigger}: thesis_score {score.thesis_score:.1f}, "
+            f"{score.tags:.0f} tags, {score.messages:.0f} messages{gaps}"
+        )
+        self.played += 1
+        self.done = self.played == self.match.episodes * len(self.triggers)
+        self.prepare()
+
+    def _acted(self, seat: int, action: Note) -> None:
+        if action[:2] == self.now[:2]:
+            self.actions[seat] = action
+
+    def _logged(self, seat: int, log: Log) -> None:
+        if log.began == self.sheet.began:
+            self.sheet.enter(seat, log.rows)

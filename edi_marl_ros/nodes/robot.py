@@ -1,0 +1,78 @@
+"""The `robot` node: one predator or the prey, named by its namespace."""
+
+import sys
+from dataclasses import dataclass
+
+from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
+from rclpy.parameter import Parameter
+
+from edi_marl_ros.config import Settings
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes.clocked import ClockedPlayer
+from edi_marl_ros.nodes.lockstep import LockStepPlayer
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import STILL
+from edi_marl_ros.nodes.roles import Predator
+from edi_marl_ros.nodes.shell import Driven, serve
+
+
+@dataclass(frozen=True)
+class RobotSettings(Settings):
+    """All that a robot needs before it hears from the supervisor."""
+
+    model: str = "tag"
+    prey: str = ""
+    clock: bool = False
+
+
+class RobotNode(Driven):
+    """A `Player` with a live `threshold` parameter."""
+
+    def __init__(self) -> None:
+        super().__init__("robot")
+        settings, name = self.settings(RobotSettings, "threshold"), self.get_namespace().strip("/")
+        if not name:
+            raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/predator_0`")
+        self.clock = settings.clock
+        model = Match(settings.model, settings.prey).load()
+        self.player = player = (ClockedPlayer if self.clock else LockStepPlayer)(self, model, name)
+        self.advance = player.advance
+        self._predator = player.role if isinstance(player.role, Predator) else None
+        if self._predator:
+            self._shown = self.get_parameter_or("threshold").value
+            if self._shown is None:
+                self.declare_parameter("threshold", None, ParameterDescriptor(dynamic_typing=True))
+            else:
+                self._predator.retune(self._shown)
+            self.add_on_set_parameters_callback(self._retune)
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Play, and keep `threshold` at the value in force."""
+        super().turn(timeout)
+        if self._predator and (value := float(self._predator.robot.trigger.value)) != self._shown:
+            self._shown = value
+            self.set_parameters([Parameter("threshold", value=value)])
+
+    def destroy_node(self) -> None:
+        """Leave real wheels standing."""
+        if self.clock:
+            self.player.drive(STILL)
+        super().destroy_node()
+
+    def _retune(self, parameters: list[Parameter]) -> SetParametersResult:
+        try:
+            for parameter in parameters:
+                if parameter.name == "threshold" and self._predator:
+                    self._predator.retune(parameter.value)
+        except UserError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(RobotNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,25 @@
+"""The `simulator` node: the embedded base."""
+
+import sys
+
+from edi_marl_ros.nodes.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.shell import Driven, serve
+
+
+class SimulatorNode(Driven):
+    """An `EmbeddedBase`."""
+
+    def __init__(self) -> None:
+        super().__init__("simulator")
+        simulation = self.settings(Simulation)
+        self.clock = simulation.clock
+        self.advance = EmbeddedBase(self, simulation).advance
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(SimulatorNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

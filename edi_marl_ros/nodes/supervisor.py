@@ -1,0 +1,66 @@
+"""The `supervisor` node: episodes, percepts, waypoints and records."""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+
+from std_srvs.srv import Trigger
+
+from edi_marl_ros.nodes import processes, topics
+from edi_marl_ros.nodes.clocked import ClockedReferee
+from edi_marl_ros.nodes.lockstep import LockStepReferee
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.shell import Driven, serve
+
+DISCOVERY = 1.0
+"""Seconds for which to look for a supervisor on another machine."""
+
+
+class SupervisorNode(Driven):
+    """A `Referee`, alone in its ROS domain. On the clock it serves `/edi/start` and `/edi/stop`."""
+
+    def __init__(self) -> None:
+        super().__init__("supervisor")
+        match = self.settings(Match)
+        self.clock, self._lock = match.clock, processes.lock("supervisor")
+        if self.clock or os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST":
+            time.sleep(DISCOVERY)
+            if self.count_publishers(topics.EPISODE.name()):
+                raise processes.occupied()
+        self.referee = referee = ClockedReferee(self, match) if self.clock else LockStepReferee(self, match)
+        self.advance = referee.advance
+        self.say(f"recording in {referee.run.folder}")
+        if isinstance(referee, ClockedReferee):
+            self._offer("/edi/start", referee.start, "started")
+            self._offer("/edi/stop", referee.stop, "stopped")
+            if not match.autostart:
+                self.say("the robots stand still until `ros2 service call /edi/start std_srvs/srv/Trigger`")
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Referee until the last episode is recorded."""
+        super().turn(timeout)
+        self.done = self.referee.done
+
+    def destroy_node(self) -> None:
+        """Stop real robots at once, not only when they miss the supervisor."""
+        if isinstance(self.referee, ClockedReferee):
+            self.referee.stop()
+        super().destroy_node()
+
+    def _offer(self, name: str, act: Callable[[], None], outcome: str) -> None:
+        def respond(*_: object) -> Trigger.Response:
+            act()
+            self.say(outcome)
+            return Trigger.Response(success=True, message=outcome)
+
+        self.create_service(Trigger, name, respond)
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(SupervisorNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

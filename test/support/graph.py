@@ -1,0 +1,114 @@
+"""Tools for tests that run the ROS graph."""
+
+import fcntl
+import os
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+
+import edi_marl_ros as edi
+from edi_marl_ros.nodes import processes
+from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.play import runs
+from edi_marl_ros.team.mind import observation_size
+from edi_marl_ros.team.observation import THESIS_LAYOUT
+
+DEADLINE = 120
+
+
+@contextmanager
+def free_domain():
+    """Set ROS_DOMAIN_ID to a domain that no other test on this machine is using."""
+    for number in range(20, 100):
+        with Path(tempfile.gettempdir(), f"edi_marl_ros-{os.getuid()}-domain-{number}.lock").open("w") as lock:
+            with suppress(BlockingIOError):
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                lock.write("held")
+            if lock.tell():
+                with patch.dict(os.environ, ROS_DOMAIN_ID=str(number), ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST"):
+                    yield number
+                return
+    raise RuntimeError("all ROS domains for tests are taken")
+
+
+@pytest.fixture
+def domain():
+    with free_domain() as number:
+        yield number
+
+
+def play(match):
+    """Play a match, whose `output` is set, to its end on the embedded simulator."""
+    with processes.Running(processes.embedded(match)) as graph:
+        assert graph.wait(DEADLINE)
+    return runs.read(match.output)
+
+
+class Probe(Shell):
+    """A node from outside the run."""
+
+    def __init__(self, clock=True):
+        context = rclpy.Context()
+        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+        super().__init__("probe", clock, context=context)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.destroy_node()
+        self.context.shutdown()
+
+    def collect(self, topic, robot=""):
+        """Return a list that grows by each of a topic's values."""
+        values = []
+        self.listen(topic, values.append, robot)
+        return values
+
+    def until(self, condition, timeout=DEADLINE):
+        """Handle messages until the condition holds, and return its value."""
+        deadline = time.monotonic() + timeout
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "the condition never held"
+            self.turn(0.02)
+        return value
+
+    def call(self, name, kind=Trigger, **request):
+        """Call a service once it exists. A reply can be lost to discovery, so the call is repeated until one comes."""
+        client = self.create_client(kind, name)
+        self.until(client.service_is_ready)
+        futures, again = [], 0
+
+        def answered():
+            nonlocal again
+            if time.monotonic() > again:
+                futures.append(client.call_async(kind.Request(**request)))
+                again = time.monotonic() + 3
+            return next((future for future in futures if future.done()), None)
+
+        return self.until(answered).result()
+
+
+def small_model(path, predators=2, steps=8, seed=0, **game):
+    """Save a seeded, untrained model whose learned trigger fires now and then, and return its path."""
+    random = np.random.default_rng(seed)
+
+    def network(copies, inputs, outputs, output):
+        sizes = list(pairwise((inputs, 16, outputs)))
+        weights = tuple(random.normal(size=(copies, *size)) * 2 / np.sqrt(size[0]) for size in sizes)
+        return edi.Network(weights, tuple(np.zeros((copies, 1, size[1])) for size in sizes), "tanh", output)
+
+    size = observation_size(THESIS_LAYOUT, predators)
+    mind = edi.Mind(network(predators, size, 5, "softmax"), zeta=network(predators, 2 * size + 1, 1, "linear"))
+    prey = network(1, 4 + 2 * predators, 5, "softmax")
+    edi.save(edi.Model(edi.Game(predators, steps=steps, **game), mind, prey, 0.5).using("learned"), path)
+    return str(path)
