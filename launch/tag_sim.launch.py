@@ -2,6 +2,7 @@
 
 from launch import LaunchDescription
 
+from edi_marl_ros import config
 from edi_marl_ros.nodes import launching, processes
 
 SPEED = launching.Argument("speed", "1", "times real time; 0 is flat out")
@@ -9,7 +10,7 @@ SPEED = launching.Argument("speed", "1", "times real time; 0 is flat out")
 
 def actions(values: dict[str, str]) -> list[processes.Process]:
     """Return the nodes to start."""
-    return processes.embedded(launching.match(values), values["speed"])
+    return processes.embedded(launching.match(values), config.build(float, values["speed"], "speed"))
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -10,7 +10,7 @@ from edi_marl_ros.cli import options
 from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import processes
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.match import SPEEDS, Match
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.render import animate
 from edi_marl_ros.play.score import Score
@@ -35,6 +35,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Play over DDS, then print the means and animate the first episode."""
     EPISODES.check("episodes", arguments.episodes)
+    SPEEDS.check("speed", arguments.speed)
     shared = ("model", "prey", "heartbeat", "episodes", "seed", "waypoints", "loss", "burst", "delay")
     played = _play(Match(trigger=arguments.trigger or "", **{k: getattr(arguments, k) for k in shared}), arguments)
     animation = played.folder / "episode.gif"
@@ -59,7 +60,7 @@ def _play(match: Match, arguments: Namespace) -> runs.Run:
         graph = processes.Running(processes.embedded(replace(match, output=str(folder)), arguments.speed), quiet=True)
         with graph, tqdm(total=total, unit="episode", leave=False, disable=None) as bar:
             while not graph.wait(0.2):
-                while runs.is_run(folder) and runs.read(folder).has(bar.n) and not bar.disable:
+                while runs.is_run(folder) and runs.read(folder).has(int(bar.n)) and not bar.disable:
                     bar.update()
     if not runs.is_run(folder) or len(played := runs.read(folder)) < total:
         raise UserError(f"the supervisor was stopped early; the finished episodes are in {folder}")

@@ -9,9 +9,10 @@ from typing import Annotated
 
 import numpy as np
 
-from edi_marl_ros.config import Range, Settings
+from edi_marl_ros.config import Settings
 from edi_marl_ros.game.drive import TICK, drive
 from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.match import SCALES, SPEEDS, STRETCHES
 from edi_marl_ros.nodes.messages import STILL, Command, Pose
 from edi_marl_ros.nodes.tracker import FRESH
 from edi_marl_ros.team.model_file import load
@@ -26,22 +27,22 @@ class Simulation(Settings):
 
     model: str = "tag"
     clock: bool = False
-    stretch: Annotated[float, Range(1, 1000)] = 1.0
-    scale: Annotated[float, Range(0.01, 100)] = 1.0
-    speed: Annotated[float, Range(0, 1000)] = 0.0
+    stretch: Annotated[float, STRETCHES] = 1.0
+    scale: Annotated[float, SCALES] = 1.0
+    speed: Annotated[float, SPEEDS] = 0.0
     """The most times real time at which lock-step runs. 0 is flat out."""
 
 
 class EmbeddedBase:
     """Takes commands and start poses, and gives poses."""
 
-    def __init__(self, bus: topics.Bus, simulation: Simulation, now: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, bus: topics.Bus, simulation: Simulation, clock: Callable[[], float] = time.monotonic) -> None:
         game = load(simulation.model).game
-        self.simulation, self.wheels, self._now = simulation, game.wheels, now
+        self.simulation, self.wheels, self._now = simulation, game.wheels, clock
         self.pose, self.time = np.zeros((len(game.names), 3)), 0.0
         self._commands: dict[int, tuple[Command, float]] = {}
         self._starts: Sequence[Sequence[float]] = ()
-        self._due = now()
+        self._due = clock()
         self._poses, self._clock = [bus.sender(topics.POSE, name) for name in game.names], bus.sender(topics.CLOCK)
         for seat, name in enumerate(game.names):
             bus.listen(topics.SIM_CMD_VEL, partial(self._commanded, seat), name)

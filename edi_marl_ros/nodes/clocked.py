@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from functools import partial
 
 from edi_marl_ros.game.drive import TICKS
@@ -25,21 +25,21 @@ LOG_TIMEOUT = 5.0
 class ClockedPlayer(Player):
     """A robot that acts on what it has, and stands still unless all is well."""
 
-    def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, bus: topics.Bus, model: Model, name: str, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__(bus, model, name)
-        self._now = now
+        self.clock = clock
         self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
         self._sensed = self._driven = -math.inf
         self._command, self._steered = STILL, STILL
         self._plan: tuple[object, ...] = ()
         self._hazard: str | None = None
-        bus.listen(topics.POSE, lambda pose: self.tracker.add(pose, now()), name)
-        bus.listen(topics.PHASE, lambda phase: setattr(self, "_phase", (phase, now())))
-        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, now())), name)
+        bus.listen(topics.POSE, lambda pose: self.tracker.add(pose, clock()), name)
+        bus.listen(topics.PHASE, lambda phase: setattr(self, "_phase", (phase, clock())))
+        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, clock())), name)
 
     def advance(self) -> float:
         """Begin a step if its percept has come, and keep the wheels commanded."""
-        now, percept = self._now(), self.percept
+        now, percept = self.clock(), self.percept
         hazard = self._check(now)
         if percept and percept.began == self.began and percept.step > self.step and not hazard:
             self.sense(percept)
@@ -87,10 +87,10 @@ class ClockedPlayer(Player):
 class ClockedReferee(Referee):
     """A supervisor whose tick is a span of time, from `start` until `stop`."""
 
-    def __init__(self, bus: topics.Bus, match: Match, now: Callable[[], float] = time.monotonic) -> None:
-        super().__init__(bus, match)
-        self._now, self._pulse = now, bus.sender(topics.PHASE)
-        self._script: Iterator[None] | None = None
+    def __init__(self, bus: topics.Bus, match: Match, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(bus, match, clock)
+        self._pulse = bus.sender(topics.PHASE)
+        self._script: Generator[None, None, None] | None = None
         self._next_tick = self._next_pulse = -math.inf
         self._pulsed = self.phase
         for seat, name in enumerate(self.names[:-1]):
@@ -105,17 +105,20 @@ class ClockedReferee(Referee):
 
     def stop(self) -> None:
         """Stop every robot until the next `start`, which plays an unfinished episode anew."""
-        self._script, self.phase = None, "stopped"
+        self.phase = "stopped"
         self._pulse(self.phase)
+        if self._script:
+            self._script.close()
+        self._script = None
         self.prepare()
 
     def locate(self, seat: int, pose: Pose) -> None:
         """Keep a pose."""
-        self.trackers[seat].add(pose, self._now())
+        self.trackers[seat].add(pose, self.clock())
 
     def advance(self) -> float:
         """Answer each action at once, play the tick if it is due, and give a sign of life."""
-        now = self._now()
+        now = self.clock()
         if self.actions:
             self.answer()
         if now >= self._next_tick:
@@ -136,7 +139,7 @@ class ClockedReferee(Referee):
 
     def lost(self) -> list[bool]:
         """Return which robots' poses are stale."""
-        return [not tracker.fresh(self._now()) for tracker in self.trackers]
+        return [not tracker.fresh(self.clock()) for tracker in self.trackers]
 
     def _count(self, seat: int, broadcast: Broadcast) -> None:
         if 0 <= (step := self.episode.step_at(broadcast.time)) <= self.now.step:

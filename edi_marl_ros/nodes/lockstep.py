@@ -42,7 +42,8 @@ class LockStepPlayer(Player):
                 continue
             self.sense(self.percept)
             while not self.answered:
-                yield self.think()
+                self.think()
+                yield
             for tick in range(TICKS):
                 while not self._owing:
                     yield

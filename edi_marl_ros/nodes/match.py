@@ -18,6 +18,7 @@ from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load
 from edi_marl_ros.team.triggers import Trigger
 
+SPEEDS, STRETCHES, SCALES = Range(0, 1000), Range(1, 1000), Range(0.01, 100)
 HEARTBEAT = 16
 """The heartbeat on the clock, in steps, of a model that has none."""
 
@@ -46,15 +47,19 @@ class Match(Settings):
     """Play on the wall clock, not in lock-step with the base."""
     autostart: bool = False
     """On the clock, begin without a call of `/edi/start`."""
-    stretch: Annotated[float, Range(1, 1000)] = 1.0
+    stretch: Annotated[float, STRETCHES] = 1.0
     """The base's seconds in one second of the game."""
-    scale: Annotated[float, Range(0.01, 100)] = 1.0
+    scale: Annotated[float, SCALES] = 1.0
     """Real metres in one metre of the game."""
     radius: Annotated[float, Range(0, 1)] = 0.0
     """The room that each robot needs at its start. 0 gives the starts of `evaluate`."""
     tolerance: Annotated[float, Range(0.0001, 1)] = 0.005
     """How near its start each robot must stand."""
     fence: Annotated[float, Range(ARENA, 10, "it lies outside the play area")] = 1.25
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        Link(self.loss, self.burst, self.delay)
 
     @property
     def link(self) -> Link:
@@ -69,7 +74,7 @@ class Match(Settings):
     def load(self) -> Model:
         """Return the model, on wheels and with its prey, once it is clear that it can play this match."""
         model = load(self.model).playing(environment="diffdrive")
-        self.triggers(model), self.link
+        self.triggers(model)
         return model.against(load(self.prey)) if self.prey else model
 
     def triggers(self, model: Model) -> list[Trigger]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,12 +11,13 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
-from edi_marl_ros import config
+from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.match import SPEEDS, Match
 
 LAUNCHER = "EDI_MARL_LAUNCHER"
 """The variable that holds the id of the process with which a node must end."""
@@ -40,7 +42,7 @@ class Process:
     @property
     def command(self) -> list[str]:
         """Its command line. Values are written as JSON, which ROS reads as YAML, so text stays text."""
-        command = [self.python, "-m", self.module, "--ros-args"]
+        command = [self.python, "-P", "-m", self.module, "--ros-args"]
         for name, value in ({"__ns": f"/{self.namespace}"} | dict(self.remappings)).items():
             command += ["-r", f"{name}:={value}"]
         for name, value in self.parameters.items():
@@ -51,8 +53,7 @@ class Process:
     @property
     def variables(self) -> dict[str, str]:
         """What it adds to this process's environment."""
-        path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(Path(__file__).parents[2])]))
-        return {"OMP_NUM_THREADS": "1", "PYTHONPATH": path, LAUNCHER: str(os.getpid()), **self.environment}
+        return {"OMP_NUM_THREADS": "1", LAUNCHER: str(os.getpid()), **self.environment}
 
 
 def team(match: Match, simulated: bool = True) -> list[Process]:
@@ -68,7 +69,25 @@ def team(match: Match, simulated: bool = True) -> list[Process]:
 def embedded(match: Match, speed: float = 0.0) -> list[Process]:
     """Describe a run on the embedded simulator, at `speed` times real time or, by default, flat out."""
     parameters = {name: getattr(match, name) for name in ("model", "clock", "stretch", "scale")} | {"speed": speed}
+    SPEEDS.check("speed", speed)
     return [*team(match), Process("simulator", f"{__package__}.simulator", parameters)]
+
+
+def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:
+    """Describe the trainer, on the Python named, else on this one if it has torch, else on the checkout's `.venv`."""
+    if not python and find_spec("torch"):
+        python = sys.executable
+    folders = (Path.cwd(), files.share(), *Path.cwd().glob("src/*"))
+    found = [venv for folder in folders if any((venv := folder / ".venv").glob("lib/*/site-packages/torch"))]
+    if not (python or found):
+        raise UserError(
+            "training needs torch, which ROS does not bring: run `make venv` in the checkout with ROS sourced, then "
+            "launch from there or from the workspace, or name a Python with python:=PATH"
+        )
+    python = str(Path(python).expanduser() if python else found[0] / "bin" / "python")
+    if not shutil.which(python):
+        raise UserError(f"python:={python} is not a program")
+    return Process("trainer", f"{__package__}.trainer", parameters, python=python)
 
 
 def localhost() -> None:

@@ -3,7 +3,7 @@
 import math
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -28,8 +28,8 @@ PATIENCE = 10.0
 class Referee(ABC):
     """Calls the robots to their starts, shows them the game, makes their waypoints and records each episode."""
 
-    def __init__(self, bus: topics.Bus, match: Match) -> None:
-        model = match.load()
+    def __init__(self, bus: topics.Bus, match: Match, clock: Callable[[], float] = time.monotonic) -> None:
+        model, self.clock = match.load(), clock
         self.bus, self.match, self.game, self.triggers = bus, match, model.game, match.triggers(model)
         self.names, self.fingerprint = self.game.names, model.fingerprint
         self.run = runs.create(match.output, match.model, match.prey, match.base, self.game)
@@ -80,16 +80,18 @@ class Referee(ABC):
         self.now, self.actions = Note(math.nan, -1), {}
         self._announce(self.episode)
 
-    def script(self, log_timeout: float = math.inf) -> Iterator[None]:
-        """Play the episodes that are left, yielding once a tick."""
+    def script(self, log_timeout: float = math.inf) -> Generator[None, None, None]:
+        """Play the episodes that are left, yielding once a tick. Closing it loses no episode that was played out."""
         while not self.done:
             yield from self._gather()
             yield from self._play()
-            self.phase, deadline = "waiting", time.monotonic() + log_timeout
+            self.phase, deadline = "waiting", self.clock() + log_timeout
             self.prepare()
-            while not self.sheet.complete and time.monotonic() < deadline:
-                yield self.rest()
-            self._record()
+            try:
+                while not self.sheet.complete and self.clock() < deadline:
+                    yield self.rest()
+            finally:
+                self._record()
 
     def answer(self) -> None:
         """Give a waypoint to each robot that has acted. It depends on no other robot's action."""
@@ -107,7 +109,7 @@ class Referee(ABC):
             yield self.rest()
         starts = self.match.starts(self.episode.number, len(self.names)).tolist()
         self._call(starts)
-        self.phase, settled, remind = "homing", 0, time.monotonic() + PATIENCE
+        self.phase, settled, remind = "homing", 0, self.clock() + PATIENCE
         while settled < SETTLE:
             yield self.rest()
             away = [
@@ -116,7 +118,7 @@ class Referee(ABC):
                 if lost or math.dist(tracker.pose[1:3], start[:2]) > self.match.tolerance
             ]
             settled = 0 if away else settled + 1
-            if away and time.monotonic() > remind:
+            if away and self.clock() > remind:
                 self.bus.say(f"waiting for {', '.join(away)} to reach the start")
                 remind += PATIENCE
 

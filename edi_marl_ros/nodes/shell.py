@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar
 
@@ -24,6 +24,8 @@ from edi_marl_ros.nodes.topics import Topic
 
 T = TypeVar("T")
 
+_signals: list[int] = []
+
 
 class Shell(Node):
     """A node that speaks in plain values.
@@ -37,21 +39,25 @@ class Shell(Node):
         self.clock = clock
         self.done = False
         self.executor = self._chores = SingleThreadedExecutor(context=self.context)
-        self._wait_set = cache(rclpy_implementation.WaitSet)
+        self._wait_set = cache(lambda *sizes: rclpy_implementation.WaitSet(*sizes, self.context.handle))
+
+    @property
+    def ending(self) -> bool:
+        """Whether it is done, has been told to stop or has lost its launcher."""
+        return self.done or bool(_signals) or int(os.environ.get(LAUNCHER, 0)) not in (0, os.getppid())
 
     def settings(self, kind: type[T], *others: str) -> T:
         """Read the node's parameters as flat settings, by their declared types. `others` are the node's to read."""
-        given = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
-        defaults = {field.name: field.default for field in fields(kind)}  # type: ignore[arg-type]
-        for name in given.keys() - {*defaults, *others, "use_sim_time", "start_type_description_service"}:
-            raise unknown("parameter", name, [*defaults, *others])
-        settings = config.build(kind, {name: given[name] for name in defaults.keys() & given.keys()})
-        for name, default in defaults.items():
+        given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
+        known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+        for name in given.keys() - {*known, *others, "use_sim_time", "start_type_description_service"}:
+            raise unknown("parameter", name, [*known, *others])
+        settings = config.build(kind, {name: given[name] for name in given.keys() & known})
+        for name in known:
             if name in given:
                 self.undeclare_parameter(name)
-            value = getattr(settings, name) if default is MISSING or name in given else default
             fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
-            self.declare_parameter(name, value, fixed, ignore_override=True)
+            self.declare_parameter(name, getattr(settings, name), fixed, ignore_override=True)
         return settings
 
     def sender(self, topic: Topic[T], robot: str = "") -> Callable[[T], None]:
@@ -68,8 +74,11 @@ class Shell(Node):
 
     def listen(self, topic: Topic[T], callback: Callable[[T], object], robot: str = "") -> None:
         """Have each of a topic's values passed to a function."""
-        qos = self._qos(topic, listening=True)
-        self.create_subscription(topic.type, topic.name(robot), lambda message: callback(topic.read(message)), qos)
+
+        def hear(message: Any) -> None:
+            callback(topic.read(message))
+
+        self.create_subscription(topic.type, topic.name(robot), hear, self._qos(topic, listening=True))
 
     def say(self, text: str) -> None:
         """Tell the user something."""
@@ -82,9 +91,7 @@ class Shell(Node):
         """
         subscriptions, timers = list(self.subscriptions), list(self.timers)
         clients, services = list(self.clients), list(self.services)
-        waiting = self._wait_set(
-            len(subscriptions), 0, len(timers), len(clients), len(services), 0, self.context.handle
-        )
+        waiting = self._wait_set(len(subscriptions), 0, len(timers), len(clients), len(services), 0)
         waiting.clear_entities()
         for add, entities in (
             (waiting.add_subscription, subscriptions),
@@ -126,16 +133,14 @@ class Driven(Shell):
 
 
 def serve(make: Callable[[], Shell]) -> int:
-    """Run a node until it is done, is told to stop or has lost its launcher. Returns the exit status."""
-    signals: list[int] = []
+    """Run a node until it is ending, and return the exit status."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda received, _: signals.append(received))
-    launcher = int(os.environ.get(LAUNCHER, 0))
+        signal.signal(number, lambda received, _: _signals.append(received))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()
         try:
-            while not (node.done or signals or launcher not in (0, os.getppid())):
+            while not node.ending:
                 node.turn()
         finally:
             node.destroy_node()

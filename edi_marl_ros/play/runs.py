@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,7 +58,8 @@ class Run:
     def add(self, played: Played, index: int | None = None) -> None:
         """Write an episode, by default after the last."""
         result = played._asdict() | {"score": played.score.means()}
-        arrays = result.pop("record")._asdict() | {"result": json.dumps(result)}
+        del result["record"]
+        arrays: dict[str, Any] = played.record._asdict() | {"result": json.dumps(result)}
         with files.replacing(self._file(len(self) if index is None else index)) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
 

@@ -1,0 +1,75 @@
+"""How many times real time the embedded graph plays in lock-step: `python benchmarks/lockstep.py`, on idle cores.
+
+Each team has seeded, untrained networks of the shipped model's sizes, and sends in one step of 16. The clock runs from
+the end of the first episode, so start-up is left out and resets and recording are not.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import edi_marl_ros as edi
+from edi_marl_ros.game.particle import STEP
+from edi_marl_ros.nodes import processes
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.play import runs
+from edi_marl_ros.team.mind import observation_size
+
+
+def resized(model: edi.Model, predators: int) -> edi.Model:
+    """Return an untrained model like this one for another size of team."""
+    random, size = np.random.default_rng(0), observation_size(model.mind.layout, predators)
+
+    def network(like: edi.Network, inputs: int) -> edi.Network:
+        shapes = [(inputs, like.weights[0].shape[-1]), *(weight.shape[-2:] for weight in like.weights[1:])]
+        weights = tuple(random.normal(0, rows**-0.5, (1, rows, columns)) for rows, columns in shapes)
+        return replace(like, weights=weights, biases=tuple(np.zeros((1, 1, columns)) for _, columns in shapes))
+
+    mind = replace(model.mind, actor=network(model.mind.actor, size), zeta=network(model.mind.zeta, 2 * size + 1))
+    return edi.Model(replace(model.game, predators=predators), mind, network(model.prey, 4 + 2 * predators))
+
+
+def processor_time(pid: int) -> float:
+    """Return the user and system seconds that a process has used."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(model: edi.Model, trigger: str, episodes: int, folder: Path) -> tuple[float, float]:
+    """Return the wall and processor seconds of one step."""
+    edi.save(model, folder / "model.npz")
+    match = Match(str(folder / "model.npz"), trigger=trigger, output=str(folder / "run"))
+    marks = []
+    with processes.claim(), processes.Running(processes.embedded(match), quiet=True) as graph:
+        for index in (0, episodes):
+            while not (runs.is_run(match.output) and runs.read(match.output).has(index)):
+                graph.wait(0.05)
+            marks.append((time.monotonic(), sum(processor_time(child.pid) for child in graph.children.values())))
+    wall, processor = np.subtract(marks[1], marks[0]) / (episodes * model.game.steps)
+    return wall, processor
+
+
+def main() -> None:
+    """Print a table."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--predators", type=int, nargs="+", default=[2, 4, 8, 16])
+    parser.add_argument("--episodes", type=int, default=20)
+    parser.add_argument("--trigger", default="periodic:16")
+    arguments = parser.parse_args()
+    processes.localhost()
+    print("| Predators | Times real time | Wall ms a step | Processor ms a step |\n| --- | --- | --- | --- |")
+    for predators in arguments.predators:
+        with tempfile.TemporaryDirectory() as folder:
+            wall, cpu = measure(
+                resized(edi.load("tag"), predators), arguments.trigger, arguments.episodes, Path(folder)
+            )
+        print(f"| {predators} | {STEP / wall:.1f} | {1000 * wall:.1f} | {1000 * cpu:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

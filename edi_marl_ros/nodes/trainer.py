@@ -1,0 +1,65 @@
+"""The `trainer` node: `edi-marl train`, with its progress on topics."""
+
+import sys
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from edi_marl_ros.config import Settings
+from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.run import Progress, train
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.shell import Shell, serve
+
+
+@dataclass(frozen=True)
+class Training(Settings):
+    """The trainer's parameters."""
+
+    output: str
+    config: str = "tag"
+    updates: int | None = None
+    seed: int | None = None
+    resume: bool = False
+    device: str = "cpu"
+
+
+class TrainerNode(Shell):
+    """Trains once, then ends."""
+
+    def __init__(self) -> None:
+        super().__init__("trainer")
+        self.training = self.settings(Training)
+        self._announce, self._stage = self.sender(topics.TRAINING_STAGE), ""
+        self._figure = cache(partial(self.sender, topics.TRAINING))
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Do the whole training, which an interruption leaves ready to resume."""
+        training, out = self.training, Path(self.training.output).expanduser()
+        recipe = load_recipe(training.config, {"updates": training.updates, "seed": training.seed})
+        try:
+            train(recipe, out, resume=training.resume, device=training.device, report=self._report)
+            self.say(f"trained; play it with `ros2 launch edi_marl_ros tag_sim.launch.py model:={out / 'model.npz'}`")
+        except KeyboardInterrupt:
+            self.say(f"interrupted; continue with output:={out} resume:=true")
+        self.done = True
+
+    def _report(self, progress: Progress) -> None:
+        if progress.stage != self._stage:
+            self._stage = progress.stage
+            self._announce(progress.stage)
+            self.say(f"training the {progress.stage}")
+        for name, value in {"progress": progress.done / progress.total, **progress.scalars}.items():
+            self._figure(name)(value)
+        super().turn(0)
+        if self.ending:
+            raise KeyboardInterrupt
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(TrainerNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,26 @@
+"""Train a team, with the progress on `/edi/train/...`."""
+
+from launch import LaunchDescription
+
+from edi_marl_ros.nodes import launching, processes
+from edi_marl_ros.nodes.launching import Argument
+
+ARGUMENTS = (
+    Argument("output", None, "a new folder for the run and its model.npz"),
+    Argument("config", "tag", "a shipped recipe or a YAML file"),
+    Argument("updates", "", "default: the recipe's"),
+    Argument("seed", "", "default: the recipe's"),
+    Argument("resume", "false", "continue the run in output"),
+    Argument("device", "cpu", "cpu or cuda"),
+)
+PYTHON = Argument("python", "", "a Python with torch (default: this one, or the checkout's .venv)")
+
+
+def actions(values: dict[str, str]) -> list[processes.Process]:
+    """Return the node to start."""
+    return [processes.trainer({name: values[name] for name, *_ in ARGUMENTS}, values["python"])]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments."""
+    return launching.description(actions, *ARGUMENTS, PYTHON, launching.DISCOVERY)

@@ -1,0 +1,121 @@
+"""Real nodes on real DDS."""
+
+import signal
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
+from support.graph import DEADLINE, Probe, domain, play, small_model  # noqa: F401
+
+import edi_marl_ros as edi
+from edi_marl_ros.nodes import processes, topics
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import STILL
+from edi_marl_ros.play import runs
+from edi_marl_ros.play.evaluate import scores
+
+pytestmark = pytest.mark.usefixtures("domain")
+PREDATORS = ("predator_0", "predator_1")
+
+
+def test_twenty_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp_path):
+    match = Match("tag", episodes=20, seed=5, output=str(tmp_path / "run"))
+    with Probe(clock=False) as probe, processes.Running(processes.embedded(match)) as graph:
+        heard = [probe.collect(topics.STATE, name) for name in PREDATORS]
+        probe.until(lambda: graph.wait(0))
+        episodes = list(runs.read(match.output).episodes())
+        sent = sum(played.record.send.sum(axis=0) for played in episodes)
+        probe.until(lambda: all(len(messages) >= count for messages, count in zip(heard, sent, strict=True)))
+        for name, teammate in (PREDATORS, PREDATORS[::-1]):
+            inputs = {topic for topic, _ in probe.get_subscriber_names_and_types_by_node("robot", f"/{name}")}
+            own = {f"/{name}/{topic}" for topic in ("pose", "percept", "waypoint")}
+            assert inputs == own | {f"/{teammate}/state", "/edi/episode"}
+            assert probe.count_publishers(f"/{name}/sim/cmd_vel") == 1
+            assert probe.count_publishers(f"/{name}/cmd_vel") == 0
+    expected = scores(edi.load("tag").playing(environment="diffdrive"), edi.Trial(20, 5))
+    np.testing.assert_allclose([played.score for played in episodes], np.array(expected)[:, 0].T, atol=1e-6)
+    assert [len(messages) for messages in heard] == list(sent)
+    assert sent.sum() > 0
+    told = np.concatenate([played.record.pose[:-1, 0, :2][played.record.send[:, 0]] for played in episodes])
+    np.testing.assert_array_equal(np.reshape(heard[0], (-1, 3))[:, 1:], told)
+
+
+def test_sixteen_predators_play(tmp_path):
+    model = small_model(tmp_path / "big team é.npz", predators=16, steps=4)
+    match = Match(model, trigger="random:0.5", episodes=1, output=str(tmp_path / 'a: "b" #1'), loss=0.3, delay=1)
+    expected = edi.evaluate(edi.load(model).using(match.trigger), edi.Trial(1, link=match.link))
+    assert play(match).means() == {match.trigger: pytest.approx(expected)}
+
+
+def test_the_threshold_changes_live_and_bad_values_are_refused(tmp_path):
+    match = Match(small_model(tmp_path / "model.npz"), output=str(tmp_path / "run"))
+
+    def change(name, value):
+        parameters = [Parameter(name, value=value).to_parameter_msg()]
+        return probe.call("/predator_0/robot/set_parameters", SetParameters, parameters=parameters).results[0]
+
+    with Probe() as probe, processes.Running(processes.embedded(match, speed=10)) as graph:
+        shown, sent = (probe.collect(topic, "predator_0") for topic in (topics.THRESHOLD, topics.MESSAGES))
+        probe.until(lambda: shown and any(sent))
+        assert shown[-1] == 0.5
+        assert change("threshold", 1000).successful
+        for bad in (float("nan"), -1.0, "high", True, [1.0, 2.0]):
+            result = change("threshold", bad)
+            assert not result.successful and "threshold" in result.reason
+        assert not change("model", "other").successful
+        probe.until(lambda: shown[-20:] == [1000] * 20 and sent[-20:] == [0] * 20)
+        value = probe.call("/predator_0/robot/get_parameters", GetParameters, names=["threshold"]).values[0]
+        assert value.double_value == 1000
+        assert not graph.wait(0)
+
+
+def test_on_the_clock_it_obeys_start_and_stop_and_a_restarted_robot_rejoins(tmp_path):
+    model = small_model(tmp_path / "model.npz", steps=1000)
+    match = Match(model, trigger="always", clock=True, output=str(tmp_path / "run"))
+    described = processes.embedded(match)
+    with Probe() as probe, processes.Running(described) as graph:
+        commands, states = (probe.collect(topic, "predator_0") for topic in (topics.SIM_CMD_VEL, topics.STATE))
+        phases = probe.collect(topics.PHASE)
+        probe.until(lambda: len(phases) > 3 and len(commands) > 10)
+        assert set(commands) == {STILL} and set(phases) == {"waiting"}
+        assert probe.call("/edi/start").success
+        probe.until(lambda: states and commands[-1] != STILL)
+
+        graph.children["predator_0"].send_signal(signal.SIGKILL)
+        graph.children["predator_0"].wait()
+        probe.turn(0)
+        count = len(states)
+        graph.start(described[1])
+        probe.until(lambda: len(states) > count + 1 and commands[-1] != STILL)
+
+        assert probe.call("/edi/stop").success
+        probe.until(lambda: phases[-1] == "stopped" and set(commands[-10:]) == {STILL})
+
+
+def fails(process):
+    result = subprocess.run(process.command, capture_output=True, text=True, timeout=DEADLINE)
+    assert result.returncode == 1 and "Traceback" not in result.stderr
+    return result.stderr
+
+
+def test_a_supervisor_does_not_start_beside_one_that_it_discovers(tmp_path):
+    supervisor = processes.team(Match(clock=True, output=str(tmp_path / "run")))[0]
+    with Probe() as other:
+        other.sender(topics.EPISODE)
+        assert "another run" in fails(supervisor)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"parameters": {"modle": "tag"}}, "did you mean 'model'"),
+        ({"parameters": {"threshold": "high"}}, "threshold must be a number"),
+        ({"namespace": "predator_7"}, "no robot 'predator_7'"),
+    ],
+)
+def test_a_node_names_the_users_mistake(changes, cause):
+    assert cause in fails(replace(processes.team(Match())[1], **changes))

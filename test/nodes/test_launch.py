@@ -1,0 +1,81 @@
+"""The launch files: their nodes on Ubuntu's libraries, and the whole of them wherever `ros2 launch` is installed."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from unittest.mock import MagicMock, patch
+
+import pytest
+from support.graph import DEADLINE, Probe, domain, small_model  # noqa: F401
+
+import edi_marl_ros as edi
+from edi_marl_ros import files
+from edi_marl_ros.nodes import processes, topics
+from edi_marl_ros.play import runs
+
+pytestmark = pytest.mark.usefixtures("domain")
+LAUNCH = ("launch", "launch.action", "launch.actions", "launch.launch_context", "launch.launch_description")
+
+
+def described(name, **given):
+    """Return the processes that a launch file makes of its defaults and the given arguments, without `launch`."""
+    with patch.dict(sys.modules, {module: MagicMock() for module in LAUNCH}), patch.dict(vars(edi.nodes)):
+        file = runpy.run_path(str(files.share() / "launch" / name))
+        with patch.object(file["launching"], "description") as description:
+            file["generate_launch_description"]()
+    actions, *arguments = description.call_args.args
+    return actions({argument.name: argument.default for argument in arguments} | given)
+
+
+def test_tag_sim_plays_on_ubuntus_numpy_without_torch(tmp_path):
+    python = os.environ.get("EDI_MARL_UBUNTU_PYTHON")
+    if not python:
+        pytest.skip("set EDI_MARL_UBUNTU_PYTHON to a Python with Ubuntu 24.04's libraries, as `make test` does")
+    check = "import importlib.util, numpy; print(numpy.__version__[:4], importlib.util.find_spec('torch'))"
+    # The wheels of ROS set these two for one environment, and another must set its own.
+    own = (
+        {"_ROS_WHEELS_BOOTSTRAP_COMPLETE", "LD_LIBRARY_PATH"} if "_ROS_WHEELS_BOOTSTRAP_COMPLETE" in os.environ else ()
+    )
+    with patch.dict(os.environ, {name: value for name, value in os.environ.items() if name not in own}, clear=True):
+        assert subprocess.check_output([python, "-c", check], text=True).split() == ["1.26", "None"]
+        nodes = described("tag_sim.launch.py", episodes="2", speed="0", output=str(tmp_path))
+        with processes.Running(replace(node, python=python) for node in nodes) as graph:
+            assert graph.wait(DEADLINE)
+    assert list(runs.read(tmp_path).means().values()) == [pytest.approx(edi.evaluate(edi.load("tag"), edi.Trial(2)))]
+
+
+@pytest.mark.skipif(not shutil.which("ros2"), reason="needs `ros2 launch`")
+def test_ros2_launch_plays_to_the_end_and_names_a_mistake(tmp_path):
+    model = small_model(tmp_path / "model.npz")
+    command = ["ros2", "launch", str(files.share() / "launch" / "tag_sim.launch.py"), f"model:={model}", "speed:=0"]
+    command += ["episodes:=2", "trigger:=always,never", f"output:={tmp_path / 'run'}"]
+    subprocess.run(command, check=True, timeout=DEADLINE)
+    assert [means["messages"] for means in runs.read(tmp_path / "run").means().values()] == [16, 0]
+    again = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=DEADLINE)
+    assert again.returncode and "is not empty" in again.stdout and "Traceback" not in again.stdout
+
+
+def test_the_trainer_reports_on_topics_and_writes_a_model(tmp_path):
+    pytest.importorskip("torch")
+    with Probe() as probe:
+        stages, progress = probe.collect(topics.TRAINING_STAGE), probe.collect(topics.TRAINING, "progress")
+        with processes.Running(described("train.launch.py", config="smoke", output=str(tmp_path))) as graph:
+            probe.until(lambda: graph.wait(0))
+    assert stages and progress and all(0 <= share <= 1 for share in progress)
+    assert edi.load(tmp_path).mind.zeta
+
+
+def test_without_torch_training_finds_the_checkouts_python_or_says_how_to_make_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(processes, "find_spec", lambda name: None)
+    monkeypatch.setattr(files, "share", lambda: tmp_path / "install")
+    with pytest.raises(edi.UserError, match="make venv"):
+        processes.trainer({})
+    venv = tmp_path / "src" / "edi_marl_ros" / ".venv"
+    (venv / "lib" / "python3.12" / "site-packages" / "torch").mkdir(parents=True)
+    (venv / "bin").mkdir()
+    (venv / "bin" / "python").symlink_to(sys.executable)
+    assert processes.trainer({}).command[0] == str(venv / "bin" / "python")

@@ -1,0 +1,107 @@
+"""The graph's plain classes in one process, on a bus whose order, losses and time a test controls."""
+
+import random
+from collections import defaultdict, deque
+from dataclasses import replace
+
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.clocked import ClockedPlayer, ClockedReferee
+from edi_marl_ros.nodes.lockstep import LockStepPlayer, LockStepReferee
+
+
+class Port:
+    """One node's side of the bus. Like DDS, it keeps order within a topic and none across topics."""
+
+    def __init__(self, graph, offset):
+        self.graph, self.offset, self.queues, self.said = graph, offset, [], []
+
+    def clock(self):
+        return self.graph.time + self.offset
+
+    def sender(self, topic, robot=""):
+        return lambda value: self.graph.publish(topics.SIM_CMD_VEL if topic is topics.CMD_VEL else topic, value, robot)
+
+    def listen(self, topic, callback, robot=""):
+        name = topic.name(robot)
+        latched = topic.delivery == "latched" or not self.graph.match.clock
+        self.queues.append((name, deque(self.graph.sent[name][-topic.depth :] if latched else ()), callback))
+
+    def say(self, text):
+        self.said.append(text)
+
+
+class Graph:
+    """A supervisor, its robots and the embedded base. On the clock, each has a clock of its own."""
+
+    def __init__(self, match, seed=0):
+        self.match, self.random, self.time = match, random.Random(seed), 0.0
+        self.sent, self.nodes, self.ports = defaultdict(list), {}, {}
+        self.filters = {}
+        """By topic name, a function that changes each value, or loses it by returning None."""
+        simulation = Simulation(match.model, match.clock, match.stretch, match.scale)
+        self.base = self._add("simulator", EmbeddedBase, EmbeddedBase, simulation)
+        self.referee = self.start_supervisor(match)
+        for name in self.referee.names:
+            self.start_robot(name)
+
+    def start_supervisor(self, match):
+        return self._add("supervisor", LockStepReferee, ClockedReferee, match)
+
+    def start_robot(self, name, model=None):
+        model = replace(self.match, model=model or self.match.model).load()
+        return self._add(name, LockStepPlayer, ClockedPlayer, model, name)
+
+    def kill(self, name):
+        del self.nodes[name], self.ports[name]
+
+    def publish(self, topic, value, robot=""):
+        name, message = topic.name(robot), topic.type()
+        topic.write(message, value)
+        value = topic.read(message)
+        self.sent[name].append(value)
+        if name not in self.filters or (value := self.filters[name](value)) is not None:
+            for port in self.ports.values():
+                for heard, queue, _ in port.queues:
+                    if heard == name:
+                        queue.append(value)
+
+    def shuffle(self):
+        """Play a lock-step match to its end, delivering what is on its way in a random order."""
+        while not self.referee.done:
+            ready = [(name, entry) for name, port in self.ports.items() for entry in port.queues if entry[1]]
+            assert ready, "deadlock"
+            name, (_, queue, callback) = self.random.choice(ready)
+            callback(queue.popleft())
+            self.nodes[name].advance()
+        return self.referee.run
+
+    def until(self, condition, seconds=120):
+        """Let time pass on the clock until the condition holds, and return how long that took."""
+        began = self.time
+        while not condition():
+            assert self.time - began < seconds, "the condition never held"
+            self.time += 0.005
+            for name, node in self.nodes.items():
+                port = self.ports[name]
+                news = any(queue for _, queue, _ in port.queues)
+                for _, queue, callback in port.queues:
+                    while queue:
+                        callback(queue.popleft())
+                if news or port.clock() >= port.due:
+                    port.due = node.advance()
+        return self.time - began
+
+    def wait(self, seconds):
+        end = self.time + seconds
+        self.until(lambda: self.time >= end)
+
+    def commands(self, robot):
+        return self.sent[topics.SIM_CMD_VEL.name(robot)]
+
+    def _add(self, name, in_lock_step, on_the_clock, *arguments):
+        port = self.ports[name] = Port(self, self.random.uniform(-1e5, 1e5))
+        port.due = port.clock()
+        node = on_the_clock(port, *arguments, port.clock) if self.match.clock else in_lock_step(port, *arguments)
+        self.nodes[name] = node
+        return node
