@@ -1,0 +1,91 @@
+"""The launch actions of a run in Webots."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import psutil
+from launch import Action
+from launch.actions import RegisterEventHandler
+from launch.event_handlers import OnShutdown
+
+from edi_marl_ros import config
+from edi_marl_ros.config import Settings
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes import launching, processes
+from edi_marl_ros.nodes.launching import Argument
+from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
+from edi_marl_ros.webots.scene import stage
+
+ARGUMENTS = (
+    Argument("robot", "elisa3", "elisa3 or epuck, or one for each robot with the prey last, as in epuck,epuck,elisa3"),
+    Argument("gui", "true", "false renders nothing, and needs no display"),
+    Argument("mode", "realtime", "realtime, fast or pause"),
+    Argument("port", str(PORT), "Webots' port; each running Webots needs its own"),
+)
+
+
+@dataclass(frozen=True)
+class Options(Settings):
+    """The values of `ARGUMENTS`."""
+
+    robot: str
+    gui: bool
+    mode: Literal["realtime", "fast", "pause"]
+    port: Annotated[int, PORTS]
+
+
+def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
+    """Return the nodes, Webots and a driver for each of its robots. The end of any of them ends the run."""
+    options: Options = config.build(Options, {field.name: values[field.name] for field in fields(Options)})
+    folder = tempfile.TemporaryDirectory(prefix="edi_marl_ros-")
+    scene = stage(Path(folder.name), launching.match(values, base="webots"), options.robot)
+    if not (options.gui or os.environ.get("DISPLAY")):
+        os.environ["WEBOTS_OFFSCREEN"] = "1"
+    if problems := [text for ok, text in check_webots(options.port) if not ok]:
+        folder.cleanup()
+        raise UserError("; ".join(problems) + ". tag_sim.launch.py plays the same game without Webots")
+
+    # Imported after the checks, because a missing driver is one of their findings.
+    from webots_ros2_driver.webots_controller import WebotsController
+    from webots_ros2_driver.webots_launcher import WebotsLauncher
+
+    port = str(options.port)
+    webots = WebotsLauncher(
+        world=str(scene.world),
+        gui=options.gui,
+        mode=options.mode,
+        port=port,
+        additional_env={"TMPDIR": "/tmp", "WEBOTS_TMPDIR": "/tmp"},  # The drivers look nowhere else.
+        on_exit=launching.ending("Webots"),
+    )
+    drivers = [
+        WebotsController(
+            robot_name=name,
+            port=port,
+            parameters=[{"robot_description": str(path)}],
+            on_exit=launching.ending(f"the driver of {name}"),
+        )
+        for name, path in scene.descriptions.items()
+    ]
+
+    def clear_up(*_: object) -> None:
+        for action in (webots, *drivers):
+            _interrupt_children(action)
+        folder.cleanup()
+
+    return [*processes.team(scene.match), webots, *drivers, RegisterEventHandler(OnShutdown(on_shutdown=clear_up))]
+
+
+def _interrupt_children(action: Any) -> None:
+    """Do as a terminal's Ctrl-C does: `ros2 run` and `xvfb-run` pass no signal on to what they started."""
+    if action.process_details and action.return_code is None:
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(action.process_details["pid"]).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.send_signal(signal.SIGINT)

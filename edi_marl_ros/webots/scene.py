@@ -1,0 +1,70 @@
+"""All that Webots and its drivers need for a match, in plain Python, so that the launch file and tests share it."""
+
+import math
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from edi_marl_ros import config
+from edi_marl_ros.config import Range
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.body import load_body
+from edi_marl_ros.game.drive import TICK
+from edi_marl_ros.nodes.match import Match, least_stretch
+from edi_marl_ros.webots import world
+from edi_marl_ros.webots.proto import LED, PROTOS
+
+PREDATORS = Range(2, 6, "each robot takes three DDS participants, and localhost discovery silently stops at 32")
+CLEARANCE = 0.003
+"""Metres of free floor around each robot at its start."""
+
+
+class Scene(NamedTuple):
+    """A match fitted to a fleet, and its files."""
+
+    match: Match
+    world: Path
+    descriptions: dict[str, Path]
+    """The URDF that names each Webots robot's plugin."""
+
+
+def stage(folder: Path, match: Match, robot: str = "elisa3") -> Scene:
+    """Write the files under `folder`. `robot` is one kind for all, or one for each robot with the prey last."""
+    game = match.load().game
+    PREDATORS.check("in Webots, the number of predators", game.predators)
+    fleet = _fleet(robot, game.names)
+    bodies = [load_body(kind) for kind in fleet.values()]
+    # Time slows down for the slowest robot, and a little more to make two ticks a whole number of physics steps.
+    steps = 2000 * TICK / world.TIME_STEP
+    stretch = math.ceil(steps * least_stretch(game, [body.wheels for body in bodies])) / steps
+    match = replace(match, stretch=stretch, radius=max(body.radius for body in bodies) + CLEARANCE)
+
+    path = world.write(folder, fleet)
+    descriptions = {world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet))}
+    descriptions |= {name: _describe(folder, "Drive", name, match, kind=kind) for name, kind in fleet.items()}
+    return Scene(match, path, descriptions)
+
+
+def _fleet(robot: str, names: list[str]) -> dict[str, str]:
+    choices = Literal[tuple(PROTOS)]  # type: ignore[valid-type]
+    kinds = [config.build(choices, kind.strip("[]'\" "), "robot") for kind in robot.split(",")]
+    if len(kinds) not in (1, len(names)):
+        raise UserError(f"robot must be one kind, or one for each of {', '.join(names)}, not {len(kinds)} kinds")
+    return {name: kinds[seat % len(kinds)] for seat, name in enumerate(names)}
+
+
+def _describe(folder: Path, plugin: str, name: str, match: Match, **own: str) -> Path:
+    properties = {"name": name, "tick": match.tick, "pid": os.getpid(), **own}
+    path = folder / f"{name}.urdf"
+    path.write_text(f"""<?xml version="1.0"?>
+<robot name="{name}">
+  <webots>
+    <device reference="{LED}" type="LED"><ros><enabled>false</enabled></ros></device>
+    <plugin type="{__package__}.plugins.{plugin}">
+      {"".join(f"<{key}>{value}</{key}>" for key, value in properties.items())}
+    </plugin>
+  </webots>
+</robot>
+""")
+    return path

@@ -1,0 +1,98 @@
+"""The arena and a fleet as a Webots world. `python -m edi_marl_ros.webots.world` rewrites the shipped files."""
+
+from collections.abc import Mapping
+from itertools import combinations_with_replacement
+from pathlib import Path
+
+from edi_marl_ros import files
+from edi_marl_ros.game.body import load_body
+from edi_marl_ros.game.particle import ARENA
+from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.webots.proto import HEADER, PROTOS, proto
+
+WORLD = "world"
+"""The name of the bodiless robot that reads the poses and teleports."""
+TIME_STEP = 5
+"""Milliseconds of one physics step. The driver takes only whole numbers, so ticks last 13 and 12 steps in turn."""
+WALL_THICKNESS, WALL_HEIGHT = 0.05, 0.06
+MATERIALS = ("tyre", "shell", "floor", "wall")
+
+
+def write(folder: Path, fleet: Mapping[str, str]) -> Path:
+    """Write `worlds/tag.wbt` and `protos/` under `folder` for robots of the given kinds. Returns the world's path."""
+    texts = {f"protos/{name}.proto": proto(kind) for kind, name in PROTOS.items()} | {"worlds/tag.wbt": world(fleet)}
+    for name, text in texts.items():
+        with files.replacing(folder / name) as scratch:
+            scratch.write_text(text)
+    return folder / "worlds/tag.wbt"
+
+
+def world(fleet: Mapping[str, str]) -> str:
+    """Return the world. Its walls stand one radius outside the arena, where they stop a centre as the game does."""
+    middle = ARENA + max(load_body(kind).radius for kind in fleet.values()) + WALL_THICKNESS / 2
+    side = 2 * middle + WALL_THICKNESS
+    along_x, along_y = f"{side:g} {WALL_THICKNESS:g}", f"{WALL_THICKNESS:g} {side:g}"
+    walls = {
+        "north": (f"0 {middle:g}", along_x),
+        "south": (f"0 {-middle:g}", along_x),
+        "east": (f"{middle:g} 0", along_y),
+        "west": (f"{-middle:g} 0", along_y),
+    }
+    nodes = [
+        HEADER + "\n",
+        *(f'EXTERNPROTO "../protos/{PROTOS[kind]}.proto"' for kind in sorted(set(fleet.values()))),
+        "",
+        _world_info(),
+        "Viewpoint { orientation -0.57735 0.57735 0.57735 2.0944 position 0 0 5 }",
+        "Background { skyColor [ 0.75 0.8 0.85 ] }",
+        "DirectionalLight { ambientIntensity 1 direction 0.3 0.4 -1 intensity 2 }",
+        _fixture("floor", "floor", "0 0 0", f"Plane {{ size {side:g} {side:g} }}", 0.9),
+        *(
+            _fixture(f"{name} wall", "wall", f"{at} {WALL_HEIGHT / 2:g}", f"Box {{ size {size} {WALL_HEIGHT:g} }}", 0.4)
+            for name, (at, size) in walls.items()
+        ),
+        *(_robot(name, kind, 0.25 * (seat - (len(fleet) - 1) / 2)) for seat, (name, kind) in enumerate(fleet.items())),
+        f'Robot {{ name "{WORLD}" controller "<extern>" supervisor TRUE }}',
+    ]
+    return "\n".join(nodes) + "\n"
+
+
+def _world_info() -> str:
+    # Every pair is listed, because the others would bounce.
+    contacts = "".join(
+        f'    ContactProperties {{ material1 "{one}" material2 "{other}" '
+        f"coulombFriction [ {int((one, other) == ('tyre', 'floor'))} ] bounce 0 }}\n"
+        for one, other in combinations_with_replacement(MATERIALS, 2)
+    )
+    return f"""WorldInfo {{
+  title "Tag"
+  basicTimeStep {TIME_STEP}
+  optimalThreadCount 1
+  randomSeed 0
+  contactProperties [
+{contacts}  ]
+}}"""
+
+
+def _fixture(name: str, material: str, translation: str, geometry: str, grey: float) -> str:
+    return f"""Solid {{
+  translation {translation}
+  name "{name}"
+  children [
+    Shape {{
+      appearance PBRAppearance {{ baseColor {grey} {grey} {grey} roughness 1 metalness 0 }}
+      geometry {geometry}
+    }}
+  ]
+  contactMaterial "{material}"
+  boundingObject {geometry}
+}}"""
+
+
+def _robot(name: str, kind: str, y: float) -> str:
+    color = "0.1 0.6 0.3" if name == PREY else "0.8 0.2 0.15"
+    return f'DEF {name.upper()} {PROTOS[kind]} {{ translation 0 {y:g} 0 name "{name}" color {color} }}'
+
+
+if __name__ == "__main__":
+    print(write(files.share(), dict.fromkeys(Game().names, "elisa3")))

@@ -1,0 +1,11 @@
+"""Play tag in Webots."""
+
+from launch import LaunchDescription
+
+from edi_marl_ros.nodes import launching
+from edi_marl_ros.webots.launching import ARGUMENTS, actions
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments."""
+    return launching.description(actions, *launching.MATCH, *ARGUMENTS, launching.DISCOVERY)
