@@ -58,9 +58,9 @@ def _play(match: Match, arguments: Namespace) -> runs.Run:
     with processes.claim():
         folder = runs.reserve(arguments.out, match.base)
         graph = processes.Running(processes.embedded(replace(match, output=str(folder)), arguments.speed), quiet=True)
-        with graph, tqdm(total=total, unit="episode", leave=False, disable=None) as bar:
+        with graph, tqdm(total=total, unit="episode", leave=False) as bar:
             while not graph.wait(0.2):
-                while runs.is_run(folder) and runs.read(folder).has(int(bar.n)) and not bar.disable:
+                while runs.is_run(folder) and runs.read(folder).has(int(bar.n)):
                     bar.update()
     if not runs.is_run(folder) or len(played := runs.read(folder)) < total:
         raise UserError(f"the supervisor was stopped early; the finished episodes are in {folder}")

@@ -13,7 +13,7 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.processes import GRACE, Process
+from edi_marl_ros.nodes.processes import GRACE, REFUSED, Process
 from edi_marl_ros.play import runs
 
 
@@ -89,11 +89,16 @@ def _execute(process: Process, context: LaunchContext) -> Action:
         context.extend_globals({"edi_marl_claim": processes.claim()})
         folder = runs.reserve(process.parameters["output"], process.parameters["base"])
         process = replace(process, parameters={**process.parameters, "output": str(folder)})
+
+    def ended(event: Any, context: LaunchContext) -> Action | None:
+        if process.essential or event.returncode == REFUSED or context.is_shutdown:
+            return ending(process.name)(event, context)
+        return _execute(process, context)
+
     return ExecuteProcess(
         cmd=process.command,
         name=process.name,
         additional_env=process.variables,
         output="screen",
-        respawn=not process.essential,
-        on_exit=ending(process.name) if process.essential else None,
+        on_exit=ended,
     )

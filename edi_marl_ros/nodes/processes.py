@@ -21,6 +21,8 @@ from edi_marl_ros.nodes.match import SPEEDS, Match
 
 LAUNCHER = "EDI_MARL_LAUNCHER"
 """The variable that holds the id of the process with which a node must end."""
+REFUSED = 2
+"""The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
 
@@ -36,7 +38,7 @@ class Process:
     remappings: Mapping[str, str] = field(default_factory=dict)
     environment: Mapping[str, str] = field(default_factory=dict)
     essential: bool = True
-    """Whether its end is the end of the run."""
+    """Whether its end is the end of the run. If not, a launch file starts it again."""
     python: str = sys.executable
 
     @property

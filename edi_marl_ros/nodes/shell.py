@@ -19,7 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError, unknown
-from edi_marl_ros.nodes.processes import LAUNCHER
+from edi_marl_ros.nodes.processes import LAUNCHER, REFUSED
 from edi_marl_ros.nodes.topics import Topic
 
 T = TypeVar("T")
@@ -146,7 +146,7 @@ def serve(make: Callable[[], Shell]) -> int:
             node.destroy_node()
     except (UserError, OSError) as error:
         print(f"edi-marl: {error}", file=sys.stderr)
-        return 1
+        return REFUSED
     finally:
         for number in (signal.SIGINT, signal.SIGTERM):  # `ros2 launch` repeats the terminal's signal.
             signal.signal(number, signal.SIG_IGN)

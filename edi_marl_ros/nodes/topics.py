@@ -63,16 +63,18 @@ def heading(turn: geometry.Quaternion) -> float:
     return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
 
 
-def _write_time(stamp: Time, time: float) -> None:
+def write_time(stamp: Time, time: float) -> None:
+    """Fill a ROS time."""
     stamp.sec, stamp.nanosec = divmod(round(time * 1e9), 10**9)
 
 
 def _write_header(header: Header, time: float) -> None:
     header.frame_id = FRAME
-    _write_time(header.stamp, time)
+    write_time(header.stamp, time)
 
 
-def _write_place(pose: geometry.Pose, x: float, y: float, yaw: float) -> geometry.Pose:
+def write_place(pose: geometry.Pose, x: float, y: float, yaw: float) -> geometry.Pose:
+    """Fill a pose on the floor, and return it."""
     pose.position.x, pose.position.y = float(x), float(y)
     pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
     return pose
@@ -84,7 +86,7 @@ def _read_place(pose: geometry.Pose) -> tuple[float, float, float]:
 
 def _write_pose(message: geometry.PoseStamped, pose: Pose) -> None:
     _write_header(message.header, pose[0])
-    _write_place(message.pose, *pose[1:])
+    write_place(message.pose, *pose[1:])
 
 
 def _read_pose(message: geometry.PoseStamped) -> Pose:
@@ -93,7 +95,7 @@ def _read_pose(message: geometry.PoseStamped) -> Pose:
 
 def _write_starts(message: geometry.PoseArray, starts: Sequence[Sequence[float]]) -> None:
     message.header.frame_id = FRAME
-    message.poses = [_write_place(geometry.Pose(), *start) for start in starts]
+    message.poses = [write_place(geometry.Pose(), *start) for start in starts]
 
 
 def _read_starts(message: geometry.PoseArray) -> Sequence[Sequence[float]]:
@@ -167,7 +169,7 @@ EPISODE: Topic[Episode] = _data(
 PHASE: Topic[str] = _data("/edi/phase", String, str, str)
 
 CLOCK: Topic[float] = Topic(
-    "/clock", Clock, lambda message, time: _write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
+    "/clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
 )
 BELIEF: Topic[np.ndarray] = _array("/{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
 ZETA = _figure("/{}/zeta")

@@ -71,7 +71,8 @@ def test_a_second_run_is_refused_and_ctrl_c_ends_the_first(tmp_path, capsys):
         assert "another run" in capsys.readouterr().err
         assert not (tmp_path / "second").exists() and demo.poll() is None
         os.killpg(demo.pid, signal.SIGINT)
-        assert demo.communicate(timeout=DEADLINE)[1] == "edi-marl: interrupted\n"
+        said = demo.communicate(timeout=DEADLINE)[1]
+        assert "/100000" in said and said.endswith("edi-marl: interrupted\n") and "Traceback" not in said
         assert demo.returncode == 130 and not any(map(command_line, nodes))
 
 

@@ -97,7 +97,7 @@ def test_on_the_clock_it_obeys_start_and_stop_and_a_restarted_robot_rejoins(tmp_
 
 def fails(process):
     result = subprocess.run(process.command, capture_output=True, text=True, timeout=DEADLINE)
-    assert result.returncode == 1 and "Traceback" not in result.stderr
+    assert result.returncode == processes.REFUSED and "Traceback" not in result.stderr
     return result.stderr
 
 
