@@ -18,17 +18,19 @@ from edi_marl_ros.game.particle import STEP
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.play import runs
-from edi_marl_ros.team.mind import observation_size
+from edi_marl_ros.team.observation import columns
 
 
 def resized(model: edi.Model, predators: int) -> edi.Model:
     """Return an untrained model like this one for another size of team."""
-    random, size = np.random.default_rng(0), observation_size(model.mind.layout, predators)
+    random, size = np.random.default_rng(0), len(columns(model.mind.layout, predators))
 
     def network(like: edi.Network, inputs: int) -> edi.Network:
         shapes = [(inputs, like.weights[0].shape[-1]), *(weight.shape[-2:] for weight in like.weights[1:])]
-        weights = tuple(random.normal(0, rows**-0.5, (1, rows, columns)) for rows, columns in shapes)
-        return replace(like, weights=weights, biases=tuple(np.zeros((1, 1, columns)) for _, columns in shapes))
+        weights = tuple(random.normal(0, rows**-0.5, (1, rows, width)) for rows, width in shapes)
+        biases = tuple(np.zeros((1, 1, width)) for _, width in shapes)
+        symmetry = like.symmetry and replace(like.symmetry, size=inputs)
+        return replace(like, weights=weights, biases=biases, symmetry=symmetry)
 
     mind = replace(model.mind, actor=network(model.mind.actor, size), zeta=network(model.mind.zeta, 2 * size + 1))
     return edi.Model(replace(model.game, predators=predators), mind, network(model.prey, 4 + 2 * predators))

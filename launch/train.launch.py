@@ -6,7 +6,7 @@ from edi_marl_ros.nodes import launching, processes
 from edi_marl_ros.nodes.launching import Argument
 
 ARGUMENTS = (
-    Argument("output", None, "a new folder for the run and its model.npz"),
+    Argument("output", "", "a new folder for the run and its model.npz (default: one under runs/)"),
     Argument("config", "tag", "a shipped recipe or a YAML file"),
     Argument("updates", "", "default: the recipe's"),
     Argument("seed", "", "default: the recipe's"),

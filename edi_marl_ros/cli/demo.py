@@ -1,5 +1,6 @@
 """`edi-marl demo`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from importlib import import_module
@@ -57,11 +58,12 @@ def _play(match: Match, arguments: Namespace) -> runs.Run:
     processes.localhost()
     with processes.claim():
         folder = runs.reserve(arguments.out, match.base)
+        print(f"Recording in {folder}", file=sys.stderr)
         graph = processes.Running(processes.embedded(replace(match, output=str(folder)), arguments.speed), quiet=True)
         with graph, tqdm(total=total, unit="episode", leave=False) as bar:
             while not graph.wait(0.2):
                 while runs.is_run(folder) and runs.read(folder).has(int(bar.n)):
                     bar.update()
     if not runs.is_run(folder) or len(played := runs.read(folder)) < total:
-        raise UserError(f"the supervisor was stopped early; the finished episodes are in {folder}")
+        raise UserError("the run is over, because the supervisor was told to stop")
     return played

@@ -18,6 +18,8 @@ REPEAT = 0.05
 """Seconds after which a robot checks its safety and repeats its command, whatever the stretch."""
 PULSE = 0.1
 """Seconds between the supervisor's signs of life."""
+ECHOES = 3
+"""How many signs of life repeat the news of an episode. DDS would take seconds to notice that it was lost."""
 LOG_TIMEOUT = 5.0
 """Seconds after an episode at which it is recorded without the logs that are still missing."""
 
@@ -92,7 +94,7 @@ class ClockedReferee(Referee):
         self._pulse = bus.sender(topics.PHASE)
         self._script: Generator[None, None, None] | None = None
         self._next_tick = self._next_pulse = -math.inf
-        self._pulsed = self.phase
+        self._pulsed, self._echoes = self.phase, 0
         for seat, name in enumerate(self.names[:-1]):
             bus.listen(topics.STATE, partial(self._count, seat), name)
         if match.autostart:
@@ -125,7 +127,12 @@ class ClockedReferee(Referee):
             self._next_tick = max(self._next_tick, now - self.match.tick / 2) + self.match.tick
             if self._script:
                 next(self._script, None)
-        if now >= self._next_pulse or self.phase != self._pulsed:
+        if self.phase != self._pulsed:
+            self._echoes, self._next_pulse = ECHOES * (self.phase != "homing"), now
+        elif now >= self._next_pulse and self._echoes:
+            self._echoes -= 1
+            self.announce(self.episode)
+        if now >= self._next_pulse:
             self._pulsed, self._next_pulse = self.phase, now + PULSE
             self._pulse(self.phase)
         return min(self._next_tick, self._next_pulse)

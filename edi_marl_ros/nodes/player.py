@@ -25,6 +25,7 @@ class Player:
         self.tracker = Tracker(self.game.wheels.top_speed)
         self.match = Match()
         self.began: float | None = None
+        self._episode: Episode | None = None
         self.step = -1
         self.percept: Note | None = None
         """The newest percept, until it is used."""
@@ -72,8 +73,9 @@ class Player:
                 f"{self.name} refuses to play: its model ({self.fingerprint}) is not the supervisor's "
                 f"{episode.match.model} ({episode.fingerprint}); give every machine the same file"
             )
-        self.match, self.began, self.step = episode.match, episode.began, -1
-        self.role.enter(episode)
+        if episode != self._episode:
+            self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
+            self.role.enter(episode)
 
     def _perceive(self, percept: Note) -> None:
         self.percept = percept

@@ -41,7 +41,7 @@ class Referee(ABC):
         """The episode and step in play."""
         self.actions: dict[int, Note] = {}
         """The newest unanswered action of each seat."""
-        self._call, self._announce = bus.sender(topics.STARTS), bus.sender(topics.EPISODE)
+        self._call, self.announce = bus.sender(topics.STARTS), bus.sender(topics.EPISODE)
         self._show = [bus.sender(topic) for topic in (topics.SCORE, topics.TAGS, topics.TEAM_MESSAGES)]
         self.percepts = [bus.sender(topics.PERCEPT, name) for name in self.names]
         self._waypoints = [bus.sender(topics.WAYPOINT, name) for name in self.names]
@@ -78,7 +78,7 @@ class Referee(ABC):
         trigger = self.triggers[turn]
         self.episode = Episode(self.match, self.fingerprint, tuple(self.names), number, str(trigger), trigger.heartbeat)
         self.now, self.actions = Note(math.nan, -1), {}
-        self._announce(self.episode)
+        self.announce(self.episode)
 
     def script(self, log_timeout: float = math.inf) -> Generator[None, None, None]:
         """Play the episodes that are left, yielding once a tick. Closing it loses no episode that was played out."""
@@ -125,7 +125,7 @@ class Referee(ABC):
     def _play(self) -> Iterator[None]:
         began, starts = self.time(), tuple(tracker.pose[1:3] for tracker in self.trackers[:-1])
         self.episode = replace(self.episode, began=began, starts=starts)
-        self._announce(self.episode)
+        self.announce(self.episode)
         self.phase, self.sheet = "playing", Sheet(self.game, began)
         for step in range(self.game.steps):
             self.now, self.actions = Note(began, step), {}

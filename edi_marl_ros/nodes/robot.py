@@ -40,10 +40,10 @@ class RobotNode(Driven):
         self._predator = player.role if isinstance(player.role, Predator) else None
         if self._predator:
             self._shown = self.get_parameter_or("threshold").value
-            if self._shown is None:
-                self.declare_parameter("threshold", None, ParameterDescriptor(dynamic_typing=True))
-            else:
+            if self._shown is not None:
                 self._predator.retune(self._shown)
+                self.undeclare_parameter("threshold")
+            self.declare_parameter("threshold", descriptor=ParameterDescriptor(dynamic_typing=True))
             self.add_on_set_parameters_callback(self._retune)
 
     def turn(self, timeout: float = 0.1) -> None:

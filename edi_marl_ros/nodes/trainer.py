@@ -6,17 +6,19 @@ from functools import cache, partial
 from pathlib import Path
 
 from edi_marl_ros.config import Settings
+from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.recipe import load_recipe
 from edi_marl_ros.learn.run import Progress, train
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.shell import Shell, serve
+from edi_marl_ros.play import runs
 
 
 @dataclass(frozen=True)
 class Training(Settings):
     """The trainer's parameters."""
 
-    output: str
+    output: str = ""
     config: str = "tag"
     updates: int | None = None
     seed: int | None = None
@@ -35,8 +37,11 @@ class TrainerNode(Shell):
 
     def turn(self, timeout: float = 0.1) -> None:
         """Do the whole training, which an interruption leaves ready to resume."""
-        training, out = self.training, Path(self.training.output).expanduser()
+        training = self.training
+        if training.resume and not training.output:
+            raise UserError("resume needs the run's folder as output")
         recipe = load_recipe(training.config, {"updates": training.updates, "seed": training.seed})
+        out = Path(training.output).expanduser() if training.output else runs.reserve("", "train")
         try:
             train(recipe, out, resume=training.resume, device=training.device, report=self._report)
             self.say(f"trained; play it with `ros2 launch edi_marl_ros tag_sim.launch.py model:={out / 'model.npz'}`")

@@ -163,6 +163,12 @@ def test_it_plays_on_when_every_stream_loses_messages(tmp_path):
     assert played.record.send[:, 0].sum() == len(graph.sent[f"/{ROBOT}/state"])
 
 
+def test_a_lost_announcement_costs_no_step(tmp_path):
+    graph, seen = graph_for(tmp_path, 4, autostart=True), set()
+    graph.filters["/edi/episode"] = lambda episode: episode if episode in seen else seen.add(episode)
+    assert finish(graph).missed == 0
+
+
 def test_bad_states_are_dropped_and_counted(tmp_path):
     graph = playing(tmp_path, trigger="never", heartbeat=0)
     episode, step = graph.referee.episode, graph.referee.now.step

@@ -57,10 +57,13 @@ def test_the_threshold_changes_live_and_bad_values_are_refused(tmp_path):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
         return probe.call("/predator_0/robot/set_parameters", SetParameters, parameters=parameters).results[0]
 
-    with Probe() as probe, processes.Running(processes.embedded(match, speed=10)) as graph:
+    nodes = processes.embedded(match, speed=10)
+    nodes[1] = replace(nodes[1], parameters={**nodes[1].parameters, "threshold": 0})
+    with Probe() as probe, processes.Running(nodes) as graph:
         shown, sent = (probe.collect(topic, "predator_0") for topic in (topics.THRESHOLD, topics.MESSAGES))
         probe.until(lambda: shown and any(sent))
-        assert shown[-1] == 0.5
+        assert shown[-1] == 0
+        assert change("threshold", 0.25).successful
         assert change("threshold", 1000).successful
         for bad in (float("nan"), -1.0, "high", True, [1.0, 2.0]):
             result = change("threshold", bad)
