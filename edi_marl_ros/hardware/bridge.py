@@ -1,0 +1,47 @@
+"""The ROS side of both bridges: `cmd_vel` in, `odom` and `battery` out."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from edi_marl_ros.hardware.device import Device, Driver, Reading
+from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.hardware.topics import BATTERY, Battery, Sighting, odometry
+from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.nodes.topics import CMD_VEL
+
+BATTERY_PERIOD = 1.0
+
+
+class Bridge(Shell):
+    """A node around a `Driver`."""
+
+    def serve(self, device: Device, robots: Sequence[str]) -> None:
+        """Begin to drive a device's robots, named by their namespaces."""
+        self.clock, self.driver = True, Driver(device, len(robots), self._report, self.say)
+        self._odometry = [self.sender(odometry(), robot) for robot in robots]
+        self._battery = [self.sender(BATTERY, robot) for robot in robots]
+        self._last, self._told = [Sighting(-math.inf, Place())] * len(robots), [-math.inf] * len(robots)
+        for robot, watchdog in zip(robots, self.driver.watchdogs, strict=True):
+            self.listen(CMD_VEL, watchdog.feed, robot)
+        self.driver.start()
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Take in commands for as long as the driver lives."""
+        super().turn(timeout)
+        self.done = not self.driver.is_alive()
+
+    def destroy_node(self) -> None:
+        """Stop the wheels on the way out."""
+        self.driver.stop()
+        super().destroy_node()
+
+    def _report(self, reading: Reading) -> None:
+        robot, now = reading.robot, time.time()
+        if reading.odometry and (seconds := now - self._last[robot].time):
+            moved = self._last[robot].place.to(reading.odometry)
+            self._last[robot] = Sighting(now, reading.odometry, (moved.x / seconds, moved.heading / seconds))
+            self._odometry[robot](self._last[robot])
+        if reading.charge is not None and abs(now - self._told[robot]) > BATTERY_PERIOD:
+            self._told[robot] = now
+            self._battery[robot](Battery(reading.charge, reading.voltage))

@@ -1,0 +1,46 @@
+"""The `elisa3_bridge` node: every Elisa-3 on one base station."""
+
+import sys
+from dataclasses import dataclass
+from typing import Annotated
+
+from edi_marl_ros.config import Range, Settings
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.hardware.bridge import Bridge
+from edi_marl_ros.hardware.elisa3 import Station
+from edi_marl_ros.hardware.fleet import ADDRESSES
+from edi_marl_ros.nodes.shell import serve
+
+
+@dataclass(frozen=True)
+class StationSettings(Settings):
+    """The robots in range of the station."""
+
+    robots: tuple[str, ...]
+    """Their namespaces."""
+    addresses: Annotated[tuple[int, ...], ADDRESSES]
+    emulator: Annotated[int, Range(0, 65535)] = 0
+    """The loopback port of an emulated station. 0 means the real one, on USB."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not len(self.robots) == len(self.addresses) == len(set(self.robots)) == len(set(self.addresses)):
+            raise UserError("robots and addresses must be lists of the same length, with nothing given twice")
+
+
+class Elisa3Bridge(Bridge):
+    """The one process that owns the station's USB interface."""
+
+    def __init__(self) -> None:
+        super().__init__("elisa3_bridge")
+        settings = self.settings(StationSettings)
+        self.serve(Station(settings.addresses, settings.emulator), settings.robots)
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(Elisa3Bridge)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,76 @@
+"""The `emulator` node: a fleet's devices and its motion capture, for a rehearsal without robots."""
+
+import random
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game import chance
+from edi_marl_ros.hardware import topics
+from edi_marl_ros.hardware.adapter import Part
+from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station, EPuck2
+from edi_marl_ros.hardware.fleet import Fleet
+from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.nodes.shell import Shell, serve
+from edi_marl_ros.nodes.topics import Bus
+
+MOCAP_PERIOD = 0.03
+MOCAP_NOISE = 0.0002
+
+
+class Floor(ExitStack):
+    """Emulated robots that pass through each other, and the cameras above them."""
+
+    def __init__(self, bus: Bus, fleet: Fleet, names: Sequence[str]) -> None:
+        super().__init__()
+        if not fleet.emulator:
+            raise UserError("the fleet file must name a port for the emulator, as in `emulator: 21050`")
+        self.fleet, self._random = fleet, random.Random(0)
+        self.robots: dict[str, Chassis] = {}
+        self.cameras = {}
+        spares, elisas = chance.clear_start(0, 10**6, len(fleet.names), fleet.spacing), {}
+        for name in names:
+            robot, link, (x, y, heading) = fleet.robots[name], fleet.link(name), spares[fleet.names.index(name)]
+            spare = Place(x * fleet.arena.scale, y * fleet.arena.scale, heading)
+            start = Place.in_degrees(*robot.start) if robot.start else spare
+            if isinstance(link, int):
+                self.robots[name] = elisas[link] = Chassis(start, Elisa3Station.TRACK)
+            else:
+                self.robots[name] = Chassis(start, EPuck2.TRACK)
+                self.enter_context(EPuck2(self.robots[name], link[1]))
+            if not robot.by_odometry:
+                self.cameras[name] = bus.sender(topics.mocap(robot.pose, fleet.arena))
+        if elisas:
+            self.enter_context(Elisa3Station(elisas, fleet.emulator))
+
+    def film(self) -> None:
+        """Publish where each marker is."""
+        for name, show in self.cameras.items():
+            marker = self.robots[name].place.then(Place.in_degrees(*self.fleet.robots[name].marker))
+            noise = Place(*(self._random.gauss(0, MOCAP_NOISE) for _ in Place._fields))
+            show(topics.Sighting(time.time(), self.fleet.arena.frame.then(marker).then(noise)))
+
+
+class EmulatorNode(Shell):
+    """A `Floor` with this machine's robots."""
+
+    def __init__(self) -> None:
+        super().__init__("emulator", clock=True)
+        self.floor = Floor(self, *self.settings(Part).load())
+        self.create_timer(MOCAP_PERIOD, self.floor.film)
+
+    def destroy_node(self) -> None:
+        """Switch the robots off."""
+        self.floor.close()
+        super().destroy_node()
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(EmulatorNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

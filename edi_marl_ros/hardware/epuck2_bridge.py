@@ -1,0 +1,37 @@
+"""The `epuck2_bridge` node: one e-puck2 over WiFi, named by its namespace."""
+
+import sys
+from dataclasses import dataclass
+from typing import Annotated
+
+from edi_marl_ros.config import Settings
+from edi_marl_ros.hardware.bridge import Bridge
+from edi_marl_ros.hardware.epuck2 import PORT, Connection
+from edi_marl_ros.hardware.fleet import ADDRESSES
+from edi_marl_ros.nodes.shell import serve
+
+
+@dataclass(frozen=True)
+class Address(Settings):
+    """Where the robot listens."""
+
+    host: str
+    port: Annotated[int, ADDRESSES] = PORT
+
+
+class EPuck2Bridge(Bridge):
+    """The robot's one client."""
+
+    def __init__(self) -> None:
+        super().__init__("epuck2_bridge")
+        address = self.settings(Address)
+        self.serve(Connection(address.host, address.port), [self.get_namespace().strip("/")])
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(EPuck2Bridge)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

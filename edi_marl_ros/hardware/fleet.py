@@ -1,0 +1,208 @@
+"""The fleet file: which robots there are, how they are reached and seen, and where they play."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from edi_marl_ros import config, files
+from edi_marl_ros.config import Range, Settings
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game import chance
+from edi_marl_ros.game.body import Body, load_body
+from edi_marl_ros.game.particle import ARENA
+from edi_marl_ros.game.rewards import TAG_DISTANCE
+from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.hardware import epuck2
+from edi_marl_ros.hardware.avoidance import BERTH
+from edi_marl_ros.hardware.place import Place
+
+ODOMETRY = "odometry"
+TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
+HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*)(:(?P<port>.*))?", re.ASCII)
+ADDRESSES = Range(1, 65535)
+TAG_GAP = 0.005
+"""Metres that must be left between two robots at the distance that counts as a tag."""
+
+Metres = Annotated[tuple[float, float, float], Range(-1000, 1000)]
+
+
+@dataclass(frozen=True)
+class Arena(Settings):
+    """The square within which the robots' centres play, in the frame of the motion capture."""
+
+    size: Annotated[float, Range(0.1, 20, "it is in metres")] = 2.0
+    origin: Metres = (0.0, 0.0, 0.0)
+    """Its centre."""
+    rotation: Annotated[float, Range(-360, 360)] = 0.0
+    """Degrees, anticlockwise seen from above, from the motion capture's x axis to its own."""
+    up: Literal["z", "y"] = "z"
+    fence: Annotated[float, Range(0.02, 1, "it is in metres")] = 0.1
+    """Metres outside the square at which wheels stop."""
+
+    @property
+    def scale(self) -> float:
+        """Real metres in one metre of the game."""
+        return self.size / 2 / ARENA
+
+    @property
+    def frame(self) -> Place:
+        """Where it lies on the floor."""
+        return Place.in_degrees(*self.from_above(*self.origin), self.rotation)
+
+    def from_above(self, x: float, y: float, z: float) -> tuple[float, float]:
+        """Project a vector of the motion capture on the floor."""
+        return (x, y) if self.up == "z" else (x, -z)
+
+
+@dataclass(frozen=True)
+class OwnDriver(Settings):
+    """A user's own ROS driver, in place of a bridge."""
+
+    topic: str
+    type: Literal["Twist", "TwistStamped"] = "Twist"
+    scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
+    """Its `linear.x` for 1 m/s."""
+    yaw_scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
+    """Its `angular.z` for 1 rad/s."""
+    odometry: str = ""
+    """Its `Odometry` topic, if the pose comes from there."""
+
+
+@dataclass(frozen=True)
+class Member(Settings):
+    """One robot. Places are `[x, y, degrees]`."""
+
+    kind: str
+    pose: str
+    """A `PoseStamped` topic of the motion capture, or `odometry`."""
+    address: str = ""
+    driver: OwnDriver | None = None
+    marker: Metres = (0.0, 0.0, 0.0)
+    """Where the motion capture's marker sits on the robot: ahead, to the left, and turned."""
+    start: tuple[float, float, float] | None = None
+    """Where in the arena it stands at launch, which odometry needs to know."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        load_body(self.kind)
+        if bool(self.address) == bool(self.driver):
+            raise UserError("give either an address, for our bridge, or a driver of your own")
+        if self.address and self.kind.lower() not in ("elisa3", "epuck"):
+            raise UserError(f"only elisa3 and epuck have a bridge; give a driver for {self.kind}")
+        if self.by_odometry and (self.start is None or (self.driver and not self.driver.odometry)):
+            raise UserError("odometry needs start: [x, y, degrees] and, with a driver, its odometry topic")
+        if self.by_odometry and any(self.marker):
+            raise UserError("marker is for motion capture; odometry has only a start")
+        for topic in self.topics:
+            if not TOPIC.fullmatch(topic):
+                raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
+        self.link  # noqa: B018
+
+    @property
+    def body(self) -> Body:
+        """Its figures."""
+        return load_body(self.kind)
+
+    @property
+    def by_odometry(self) -> bool:
+        """Whether its pose comes from its wheels."""
+        return self.pose.lower() == ODOMETRY
+
+    @property
+    def topics(self) -> list[str]:
+        """The user's topics that it names."""
+        own = [self.driver.topic, *filter(None, [self.driver.odometry])] if self.driver else []
+        return own if self.by_odometry else [self.pose, *own]
+
+    @property
+    def link(self) -> int | tuple[str, int] | None:
+        """An Elisa-3's radio address, an e-puck2's host and port, or None with a driver of the user's."""
+        if self.driver:
+            return None
+        if self.kind.lower() == "elisa3":
+            return _address("an Elisa-3's address", self.address)
+        if not (parts := HOST.fullmatch(self.address.lower())):
+            raise UserError(f"an e-puck's address must be HOST or HOST:PORT, not {self.address!r}")
+        return parts["host"], _address("the port", parts["port"] or epuck2.PORT)
+
+
+@dataclass(frozen=True)
+class Fleet(Settings):
+    """A fleet file."""
+
+    robots: dict[str, Member]
+    arena: Arena = field(default_factory=Arena)
+    speed: Annotated[float, Range(0.02, 2, "it is in m/s")] = 0.1
+    """The most that any robot drives. Time is stretched to match."""
+    emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
+    """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "robots", {name.lower(): robot for name, robot in self.robots.items()})
+        if set(self.robots) != set(self.names):
+            raise UserError(f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}")
+        self._check_links()
+        self._check_room()
+
+    @property
+    def names(self) -> list[str]:
+        """The robots' names, in the game's order."""
+        return Game(max(len(self.robots) - 1, 2)).names
+
+    @property
+    def spacing(self) -> float:
+        """Half the least distance between two starts, in the game's units. A robot fits through between them."""
+        return 1.7 * (max(robot.body.radius for robot in self.robots.values()) + BERTH / 2) / self.arena.scale
+
+    def link(self, name: str) -> Any:
+        """Return a robot's `link`, or its emulator's."""
+        link = self.robots[name].link
+        if self.emulator and isinstance(link, tuple):
+            return "127.0.0.1", self.emulator + 1 + self.names.index(name)
+        return link
+
+    def _check_links(self) -> None:
+        uses = Counter(use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use)
+        for use, count in uses.items():
+            if count > 1:
+                raise UserError(f"the address or topic {use} is given {count} times")
+        for topic in uses.keys() & {f"/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")}:
+            raise UserError(f"{topic} is one of the game's own topics; put your node in another namespace")
+        if self.emulator and any(robot.driver for robot in self.robots.values()):
+            raise UserError("a driver of your own cannot be emulated")
+
+    def _check_room(self) -> None:
+        arena, radii = self.arena, {name: robot.body.radius for name, robot in self.robots.items()}
+        least = 2 * ARENA * (radii.pop(PREY) + max(radii.values()) + TAG_GAP) / TAG_DISTANCE
+        if arena.size < least:
+            raise UserError(
+                f"in an arena of {arena.size} m these robots collide before they tag; "
+                f"arena.size must be at least {least + 0.005:.2f}"
+            )
+        try:
+            for episode in range(50):
+                chance.clear_start(0, episode, len(self.robots), 1.1 * self.spacing)
+        except UserError:
+            raise UserError(f"an arena of {arena.size} m has no room for {len(self.robots)} robots to park") from None
+        for name, robot in self.robots.items():
+            if robot.start and max(map(abs, robot.start[:2])) > arena.size / 2:
+                raise UserError(f"the start of {name} is outside the arena, whose centre is at 0, 0")
+
+
+def locate(name: str | Path) -> Path:
+    """Resolve a fleet file, or the name of a shipped one."""
+    return files.find(name, "config/fleets", ".yaml").absolute()
+
+
+def load_fleet(name: str | Path) -> Fleet:
+    """Read and check a fleet file."""
+    return config.load(Fleet, locate(name))
+
+
+def _address(what: str, text: str | int) -> int:
+    number = config.build(int, text, what)
+    ADDRESSES.check(what, number)
+    return number

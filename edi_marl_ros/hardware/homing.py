@@ -1,0 +1,76 @@
+"""The `homing` node, which drives real robots to the starts where a simulator would put them."""
+
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from edi_marl_ros.config import Settings
+from edi_marl_ros.hardware.avoidance import approach
+from edi_marl_ros.hardware.fleet import load_fleet
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.clocked import REPEAT
+from edi_marl_ros.nodes.messages import Pose
+from edi_marl_ros.nodes.shell import Driven, serve
+from edi_marl_ros.nodes.tracker import Tracker
+
+MAX_SPEED = 0.2
+"""The most for which the braking distances of `approach` allow, in m/s."""
+
+
+@dataclass(frozen=True)
+class HomingSettings(Settings):
+    """The fleet, for its robots' sizes and its speed."""
+
+    fleet: str
+
+
+class HomingNode(Driven):
+    """Proposes commands. Each robot node follows them only between episodes, and only while it finds that safe."""
+
+    def __init__(self) -> None:
+        super().__init__("homing", clock=True)
+        fleet = load_fleet(self.settings(HomingSettings).fleet)
+        bodies = [fleet.robots[name].body for name in fleet.names]
+        self._arena, self._radii = fleet.arena, np.array([body.radius for body in bodies])
+        self._speed = min(fleet.speed, MAX_SPEED, *(0.8 * body.wheels.top_speed for body in bodies))
+        self._trackers = [Tracker(fleet.speed) for _ in bodies]
+        self._starts: Sequence[Sequence[float]] = ()
+        self._phase, self._next = "", 0.0
+        self._propose = [self.sender(topics.HOMING, name) for name in fleet.names]
+        self.listen(topics.STARTS, partial(setattr, self, "_starts"))
+        self.listen(topics.PHASE, partial(setattr, self, "_phase"))
+        for name, tracker in zip(fleet.names, self._trackers, strict=True):
+            self.listen(topics.POSE, partial(self._track, tracker), name)
+        self.advance = self._guide
+
+    def _track(self, tracker: Tracker, pose: Pose) -> None:
+        tracker.add(pose, time.monotonic())
+
+    def _guide(self) -> float:
+        if (now := time.monotonic()) >= self._next:
+            self._next = now + REPEAT
+            if self._phase == "homing" and len(self._starts) == len(self._trackers):
+                for propose, command in zip(self._propose, self._commands(now), strict=True):
+                    propose(command)
+        return self._next
+
+    def _commands(self, now: float) -> np.ndarray:
+        """Return everyone's command. A robot without a pose may be anywhere, so then nobody moves."""
+        if not all(tracker.fresh(now) for tracker in self._trackers):
+            return np.zeros((len(self._trackers), 2))
+        scale = self._arena.scale
+        pose = np.array([tracker.pose[1:] for tracker in self._trackers]) * (scale, scale, 1)
+        return approach(pose, np.array(self._starts)[:, :2] * scale, self._radii, self._arena.size / 2, self._speed)
+
+
+def main() -> int:
+    """Run the node."""
+    return serve(HomingNode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

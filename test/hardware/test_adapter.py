@@ -1,0 +1,100 @@
+import math
+import signal
+
+import pytest
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+from support.graph import Probe, domain  # noqa: F401
+from support.lab import save_fleet
+
+from edi_marl_ros.hardware.deployment import base
+from edi_marl_ros.hardware.fleet import Arena, Member
+from edi_marl_ros.hardware.locator import Marker, Odometer
+from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.nodes.topics import CMD_VEL, POSE
+
+FLEET = {
+    "arena": {"size": 4, "origin": [1, 0, -2], "rotation": 90, "up": "y"},
+    "robots": {
+        "predator_0": {
+            "kind": "epuck",
+            "pose": "/lab/a",
+            "marker": [0.1, 0, 90],
+            "driver": {"topic": "/a/cmd_vel", "scale": 100, "yaw_scale": -1},
+        },
+        "predator_1": {
+            "kind": "epuck",
+            "pose": "odometry",
+            "start": [1, 0, 90],
+            "driver": {"topic": "/b/cmd_vel", "type": "TwistStamped", "odometry": "/b/odom"},
+        },
+        "prey": {"kind": "epuck", "pose": "/lab/c", "driver": {"topic": "/c/cmd_vel"}},
+    },
+}
+
+
+@pytest.fixture
+def lab(domain, tmp_path):  # noqa: F811
+    with Probe() as probe, Running(base(save_fleet(FLEET, tmp_path), ["predator_0", "predator_1"])) as running:
+        yield probe, running.children["adapter"]
+
+
+def test_best_effort_motion_capture_and_odometry_become_poses_in_the_arena(lab):
+    probe, _ = lab
+    marked, counted = probe.collect(POSE, "predator_0"), probe.collect(POSE, "predator_1")
+    marker, wheels = PoseStamped(), Odometry()
+    publishers = [
+        probe.create_publisher(type(m), t, qos_profile_sensor_data)
+        for m, t in ((marker, "/lab/a"), (wheels, "/b/odom"))
+    ]
+    probe.create_timer(0.03, lambda: [p.publish(m) for p, m in zip(publishers, (marker, wheels), strict=True)])
+    # With y up, the arena's x axis is -z. The robot stands 1 m along it and faces that way, so its marker faces -x.
+    marker.pose.position.x, marker.pose.position.y, marker.pose.position.z = 1.0, 0.04, -3.1
+    marker.pose.orientation.y, marker.pose.orientation.w = 1.0, 0.0
+    wheels.pose.pose.position.x = 5.0
+    probe.until(lambda: marked and counted)
+    assert marked[-1][1:] == pytest.approx((0.5, 0, 0))
+    assert counted[-1][1:] == pytest.approx((0.5, 0, math.pi / 2))
+    wheels.pose.pose.position.x, marker.pose.orientation.y = 5.4, 0.0
+    probe.until(lambda: counted[-1][1:3] == pytest.approx((0.5, 0.2)) and math.isnan(marked[-1].heading))
+
+
+def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab):
+    probe, adapter = lab
+    plain, stamped = [], []
+    probe.create_subscription(Twist, "/a/cmd_vel", lambda m: plain.append((m.linear.x, m.angular.z)), 10)
+    probe.create_subscription(TwistStamped, "/b/cmd_vel", stamped.append, 10)
+    senders = [probe.sender(CMD_VEL, name) for name in ("predator_0", "predator_1")]
+    timer = probe.create_timer(0.03, lambda: [send((0.25, 2.0)) for send in senders])
+    probe.until(lambda: plain[-1:] == [(25, -2)] and stamped and stamped[-1].twist.linear.x == 0.25)
+    assert stamped[-1].header.stamp.sec > 0
+    timer.cancel()
+    probe.until(lambda: plain[-1] == (0, 0) and stamped[-1].twist.linear.x == 0)
+    timer.reset()
+    probe.until(lambda: plain[-1] == (25, -2))
+    adapter.send_signal(signal.SIGINT)
+    probe.until(lambda: adapter.poll() == 0 and plain[-1] == (0, 0))
+
+
+def test_a_marker_that_freezes_under_a_driven_robot_is_lost_until_it_moves():
+    marker, here = Marker(Arena(), Member("elisa3", "/a", "1")), Place(0.1, 0.2, 0.3)
+    lost = [
+        math.isnan(marker.locate(place, driven, now).x)
+        for place, driven, now in [
+            (here, False, 0),
+            (here, False, 5),
+            (here, True, 5.2),
+            (here, True, 5.4),
+            (here, False, 9),
+            (Place(0.1, 0.2001, 0.3), False, 10),
+        ]
+    ]
+    assert lost == [False, False, False, True, True, False]
+
+
+def test_odometry_may_pass_through_zero_but_not_jump_there():
+    odometer = Odometer(Place(0.5, 0, 0))
+    assert [odometer.locate(Place(x), True, 0).x for x in (0, 0.02, 0, 0.3)] == pytest.approx([0.5, 0.52, 0.5, 0.8])
+    assert all(math.isnan(odometer.locate(Place(x), True, 0).x) for x in (0, 0.01, 0.3))
