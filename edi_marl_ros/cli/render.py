@@ -6,9 +6,12 @@ from pathlib import Path
 from edi_marl_ros.cli import options
 from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import Trial
-from edi_marl_ros.play.record import record
+from edi_marl_ros.play.record import Record, record
 from edi_marl_ros.play.render import animate
+from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model_file import load
 
 EPISODES = Range(0, 10**7)
@@ -16,7 +19,7 @@ EPISODES = Range(0, 10**7)
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("model", metavar="MODEL", help=options.MODEL)
+    parser.add_argument("model", metavar="MODEL", help=f"{options.MODEL}; or a folder of recorded episodes")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.gif")
     parser.add_argument("--episode", type=int, default=0, metavar="N", help="which one, counted from 0 (default: 0)")
     parser.add_argument("--prey", metavar="MODEL", help="play this model's prey, not its own")
@@ -26,16 +29,31 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    """Play one episode and animate it."""
+    """Animate one episode."""
     if arguments.out.suffix.lower() != ".gif":
         raise UserError(f"--out must name a .gif file, not {str(arguments.out)!r}")
     EPISODES.check("--episode", arguments.episode)
+    episode, game = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
+    animate(episode, game, arguments.out.expanduser())
+    score = episode.score(game)
+    print(f"{arguments.out}: thesis_score {score.thesis_score:.1f}, {score.tags:.0f} tags, {score.messages} messages")
+
+
+def _played(arguments: Namespace) -> tuple[Record, Game]:
     model = load(arguments.model).using(arguments.trigger, arguments.heartbeat)
     if arguments.prey:
         model = model.against(load(arguments.prey))
-    episode = record(model, Trial(1, arguments.seed, options.link(arguments), arguments.episode))
-    animate(episode, model.game, arguments.out)
-    score = episode.score(model.game)
-    print(
-        f"{arguments.out}: thesis_score {score.thesis_score:.1f}, {score.tags:.0f} tags, {score.messages:.0f} messages"
-    )
+    return record(model, Trial(1, arguments.seed, options.link(arguments), arguments.episode)), model.game
+
+
+def _recorded(arguments: Namespace) -> tuple[Record, Game]:
+    if (
+        arguments.prey
+        or arguments.trigger
+        or arguments.heartbeat
+        or arguments.seed
+        or options.link(arguments) != Link()
+    ):
+        raise UserError(f"{arguments.model} holds episodes that are already played, so only --episode applies")
+    recording = runs.read(arguments.model)
+    return recording.episode(arguments.episode).record, recording.game
