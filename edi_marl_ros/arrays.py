@@ -26,14 +26,45 @@ def _constant(values: tuple[Any, ...], xp: Any, dtype: Any, device: Any) -> Arra
     return np.array(values, dtype) if xp is np else xp.tensor(values, dtype=dtype, device=device)
 
 
+class Table:
+    """A NumPy array that is copied once to each torch device that asks for it. Whole numbers stay whole."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self.values = values
+        self._tensors: dict[Any, Array] = {}
+
+    def like(self, x: Array) -> Array:
+        """Return the values in the library of `x`."""
+        if isinstance(x, np.ndarray):
+            return self.values
+        if (key := (x.dtype, x.device)) not in self._tensors:
+            dtype = x.dtype if self.values.dtype.kind == "f" else None
+            self._tensors[key] = library(x).tensor(self.values, dtype=dtype, device=x.device)
+        return self._tensors[key]
+
+
+def gather(x: Array, index: Array) -> Array:
+    """Reorder the last axis, each row by its own index."""
+    if isinstance(x, np.ndarray):
+        return x[index] if x.ndim == 1 else np.take_along_axis(x, index, -1)
+    return x.gather(-1, index)
+
+
 def cast(mask: Array, like: Array) -> Array:
     """Return a mask as zeros and ones of the same type as `like`."""
     return mask.astype(like.dtype) if library(like) is np else mask.to(like.dtype)
 
 
-def relu(x: Array) -> Array:
-    """Return the positive part."""
-    return np.maximum(x, 0.0) if isinstance(x, np.ndarray) else x.relu()
+def affine(x: Array, weight: Array, bias: Array) -> Array:
+    """Return `x @ weight + bias`. The one leading axis of `x` stands for all leading axes of the weights."""
+    if isinstance(x, np.ndarray):
+        return x @ weight + bias
+    return bias.flatten(0, -3).baddbmm(x, weight.flatten(0, -3))
+
+
+def relu(scratch: Array) -> Array:
+    """Return the positive part of an intermediate result, reusing its memory."""
+    return np.maximum(scratch, 0.0, out=scratch) if isinstance(scratch, np.ndarray) else scratch.relu_()
 
 
 def softmax(x: Array) -> Array:

@@ -60,11 +60,17 @@ def load(kind: type[T], path: Path) -> T:
 
 
 def read(path: Path) -> Any:
-    """Parse YAML, leaving every scalar as text: only the declared type says what `1e-3` or `no` means."""
+    """Parse a YAML file."""
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"a settings file may have at most {MAX_BYTES:,} bytes")
+    return parse(path.read_bytes())
+
+
+def parse(text: str | bytes) -> Any:
+    """Parse YAML, leaving every scalar as text: only the declared type says what `1e-3` or `no` means."""
     try:
-        return yaml.load(path.read_bytes(), _Loader) or {}
+        data = yaml.load(text, _Loader)
+        return "" if data is None else data
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError("not valid YAML: " + " ".join(str(error).split())) from None
 

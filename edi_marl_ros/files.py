@@ -30,6 +30,12 @@ def find(name: str | Path, folder: str, suffix: str) -> Path:
     raise UserError(f"{str(name)!r} is neither a file nor a name shipped in {folder} ({', '.join(shipped)})")
 
 
+def refuse_existing(path: Path) -> None:
+    """Stop before work whose result would replace a file, or join those of a folder."""
+    if path.is_file() or (path.is_dir() and any(path.iterdir())):
+        raise UserError(f"{path} already exists; choose another name or remove it")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once it is whole."""

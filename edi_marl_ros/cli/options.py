@@ -5,6 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from typing import Any, get_args
 
+from edi_marl_ros import config
+from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Environment, Game
 from edi_marl_ros.team.link import Link
 
@@ -20,6 +22,26 @@ def add_seed(parser: ArgumentParser) -> None:
 def add_json(parser: ArgumentParser) -> None:
     """Add `--json`."""
     parser.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+
+
+def add_device(parser: ArgumentParser) -> None:
+    """Add `--device`."""
+    parser.add_argument("--device", default="cpu", metavar="D", help="a torch device such as cuda (default: cpu)")
+
+
+def add_changes(parser: ArgumentParser) -> None:
+    """Add `--set`, which `changes` reads."""
+    explanation = "change config values, as in game.predators=3 or 'networks.actor=[32, 32]'"
+    parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=explanation)
+
+
+def changes(arguments: Namespace, **more: Any) -> dict[str, Any]:
+    """Return the values given with `--set`, and those of `more` that are not None, by dotted key."""
+    for item in arguments.set:
+        if "=" not in item:
+            raise UserError(f"--set takes KEY=VALUE, not {item!r}")
+    pairs = (item.split("=", 1) for item in arguments.set)
+    return {key: config.parse(text) for key, text in pairs} | {k: v for k, v in more.items() if v is not None}
 
 
 def add_trigger(parser: ArgumentParser) -> None:

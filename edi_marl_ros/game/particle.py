@@ -27,7 +27,7 @@ def contact(position: Array) -> Array:
     distance = norm(offset)
     overlap = (radius[:, None] + radius - distance) / MARGIN
     # Softplus. Its tail is cut where it no longer matters, because denormal numbers are slow.
-    depth = relu(overlap) + xp.log1p(xp.exp(-xp.clip(abs(overlap), None, 40.0)))
+    depth = xp.log1p(xp.exp(-xp.clip(abs(overlap), None, 40.0))) + relu(overlap)
     strength = STIFFNESS * MARGIN * depth / xp.clip(distance, 1e-12, None)
     return (offset * strength[..., None]).sum(axis=-2)
 

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from edi_marl_ros.arrays import Array
 from edi_marl_ros.config import SEEDS, Range, Settings
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rules import Drivetrain
@@ -37,7 +38,7 @@ class Moment(NamedTuple):
     before: State
     """The state in which the triggers decided."""
     said: Talk
-    action: np.ndarray
+    action: Array
     after: State
 
 

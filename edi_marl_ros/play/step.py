@@ -54,8 +54,10 @@ def talk(game: Game, mind: Mind, state: State, draws: Draws, measured: World | N
     position, velocity, *_ = measured or state.world
     xp, predators, prey = library(position), position[..., :-1, :], position[..., -1:, :]
     senses = Senses.of(predators, velocity[..., :-1, :], prey, velocity[..., -1:, :], game.sight)
-    phase = constant(tuple(seat / game.predators for seat in range(game.predators)), position)
-    view = mind.view(senses, state.belief, state.step)
+    seats = range(game.predators)
+    phase = constant(tuple(seat / game.predators for seat in seats), position)
+    one_hot = constant(tuple(tuple(seat == other for other in seats) for seat in seats), position)
+    view = mind.view(senses, state.belief, state.step, one_hot)
     cue = mind.cue(view, state.last_observation, state.step, phase, draws.chance)
     send = mind.trigger.fires(cue)
 
@@ -65,7 +67,7 @@ def talk(game: Game, mind: Mind, state: State, draws: Draws, measured: World | N
         xp.concatenate([sent[..., :1], delivered], -1), xp.concatenate([message[..., :1, :], arrival], -2)
     )
 
-    view = mind.view(senses, belief, state.step)
+    view = mind.view(senses, belief, state.step, one_hot)
     prey_observation = observe_as_prey(position[..., -1, :], velocity[..., -1, :], predators)
     state = State(state.world, belief, remembered(cue, send), tuple(in_flight), state.step)
     return state, Talk(cue, send, view, observe(mind.layout, view), prey_observation)

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.errors import unknown
 from edi_marl_ros.team.belief import Belief
 from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.observation import FEATURES, THESIS_LAYOUT, Senses, View, observe
+from edi_marl_ros.team.observation import THESIS_LAYOUT, Senses, View, observe
 from edi_marl_ros.team.triggers import Cue, Trigger
 
 
@@ -25,10 +22,10 @@ class Mind:
         """Return one predator's part."""
         return replace(self, actor=self.actor.of(seat), zeta=self.zeta and self.zeta.of(seat))
 
-    def view(self, senses: Senses, belief: Belief, step: Array) -> View:
+    def view(self, senses: Senses, belief: Belief, step: Array, seat: Array) -> View:
         """Join what a predator perceives and what it has heard."""
         team = belief.extrapolated(step) if self.trigger.extrapolates else belief.held()
-        return View(senses, team, belief.age(step))
+        return View(senses, team, belief.age(step), seat)
 
     def cue(self, view: View, last_observation: Array | None, step: Array, phase: Array, chance: Array) -> Cue:
         """Gather what the trigger reads. The start counts as the first message."""
@@ -41,12 +38,3 @@ class Mind:
 def remembered(cue: Cue, send: Array) -> Array:
     """Return each predator's observation at its last message, once this step's are sent."""
     return library(cue.observation).where(send[..., None], cue.observation, cue.last_observation)
-
-
-def observation_size(layout: tuple[str, ...], predators: int) -> int:
-    """Return how many numbers a layout gives."""
-    for name in set(layout) - set(FEATURES):
-        raise unknown("observation feature", name, FEATURES)
-    point = np.zeros(2)
-    view = View(Senses.of(point, point, point, point, None), np.zeros((predators, 2)), np.zeros(predators))
-    return len(observe(layout, view))

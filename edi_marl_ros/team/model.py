@@ -11,9 +11,9 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.particle import ACTIONS
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.team.mind import Mind, observation_size
+from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.observation import observe_as_prey
+from edi_marl_ros.team.observation import columns, observe_as_prey
 from edi_marl_ros.team.robot import Robot
 from edi_marl_ros.team.triggers import Trigger
 
@@ -32,7 +32,7 @@ class Model:
 
     def __post_init__(self) -> None:
         predators, mind = self.game.predators, self.mind
-        size = observation_size(mind.layout, predators)
+        size = len(columns(mind.layout, predators))
         _check("actor", mind.actor, predators, size, ACTIONS)
         _check("prey", self.prey, 1, 4 + 2 * predators, ACTIONS)
         if mind.zeta is not None:
@@ -79,6 +79,9 @@ class Model:
 def _check(name: str, network: Network, robots: int, inputs: int, outputs: int) -> None:
     if not network.weights or any(array.ndim != 3 for array in network.arrays) or network.copies not in (1, robots):
         raise UserError(f"the {name} must be one network for all, or one for each of {robots}")
+    symmetry = network.symmetry
+    if symmetry and (symmetry.size != inputs or not {symmetry.anchor, *symmetry.vectors} <= set(range(inputs - 1))):
+        raise UserError(f"the {name}'s symmetry does not fit its {inputs} inputs")
     for weight, bias in zip(network.weights, network.biases, strict=True):
         if weight.shape[:2] != (network.copies, inputs) or bias.shape != (network.copies, 1, weight.shape[2]):
             raise UserError(f"the {name} does not fit this game: a layer of shape {weight.shape} gets {inputs} inputs")

@@ -15,6 +15,7 @@ from edi_marl_ros.game.rules import Game
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Activation, Network, Output
+from edi_marl_ros.team.symmetry import Symmetry
 from edi_marl_ros.team.triggers import Trigger
 
 FORMAT = 1
@@ -26,6 +27,7 @@ class _Shape:
     layers: int
     activation: Activation
     output: Output
+    symmetry: Symmetry | None
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def save(model: Model, path: str | Path) -> None:
     """Write a model. An interrupted write leaves what was there before."""
     mind = model.mind
     networks = {"actor": mind.actor, "prey": model.prey} | ({"zeta": mind.zeta} if mind.zeta else {})
-    shapes = {name: _Shape(len(net.weights), net.activation, net.output) for name, net in networks.items()}
+    shapes = {name: _Shape(len(n.weights), n.activation, n.output, n.symmetry) for name, n in networks.items()}
     metadata = _Metadata(
         FORMAT, model.game, mind.layout, str(mind.trigger), mind.trigger.heartbeat, model.threshold, shapes, model.notes
     )
@@ -88,6 +90,7 @@ def _read(archive: Any) -> Model:
             tuple(archive[f"{name}/b{index}"].astype(float) for index in range(shape.layers)),
             shape.activation,
             shape.output,
+            shape.symmetry,
         )
         for name, shape in metadata.networks.items()
     }

@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, library, relu, softmax
+from edi_marl_ros.arrays import Array, affine, library, relu, softmax
+from edi_marl_ros.team.symmetry import Symmetry
 
 Activation = Literal["relu", "tanh"]
 Output = Literal["softmax", "clip", "linear"]
@@ -25,6 +26,8 @@ class Network:
     biases: tuple[Array, ...]
     activation: Activation = "relu"
     output: Output = "softmax"
+    symmetry: Symmetry | None = None
+    """If set, a linear output ignores the arena's symmetries and an action follows them."""
 
     @classmethod
     def from_layers(
@@ -63,10 +66,11 @@ class Network:
 
     def logits(self, x: Array) -> Array:
         """Evaluate all but the output function."""
-        if self.weights[0].ndim == 2:
-            return self._layers(x)
-        dealt = x.reshape(*self.weights[0].shape[:-3], -1, self.copies, x.shape[-1]).swapaxes(-2, -3)
-        return self._layers(dealt).swapaxes(-2, -3).reshape(*x.shape[:-1], -1)
+        if self.symmetry is None:
+            return self._deal(x)
+        sector = self.symmetry.sector(x)
+        y = self._deal(self.symmetry.fold(x, sector))
+        return y if self.output == "linear" else self.symmetry.unfold(y, sector)
 
     def squash(self, logits: Array) -> Array:
         """Apply the output function."""
@@ -74,9 +78,17 @@ class Network:
             return softmax(logits)
         return library(logits).clip(logits, 0.0, 1.0) if self.output == "clip" else logits
 
+    def _deal(self, x: Array) -> Array:
+        if self.weights[0].ndim == 2:
+            return self._layers(x)
+        lead = self.weights[0].shape[:-2]
+        dealt = x.reshape(*lead[:-1], -1, self.copies, x.shape[-1]).swapaxes(-2, -3)
+        y = self._layers(dealt.reshape(-1, *dealt.shape[-2:]))
+        return y.reshape(*lead, *y.shape[-2:]).swapaxes(-2, -3).reshape(*x.shape[:-1], -1)
+
     def _layers(self, x: Array) -> Array:
         activate = relu if self.activation == "relu" else library(x).tanh
-        x = x @ self.weights[0] + self.biases[0]
+        x = affine(x, self.weights[0], self.biases[0])
         for weight, bias in zip(self.weights[1:], self.biases[1:], strict=True):
-            x = activate(x) @ weight + bias
+            x = affine(activate(x), weight, bias)
         return x

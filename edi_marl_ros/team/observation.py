@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from edi_marl_ros.arrays import Array, cast, flatten, library, norm
+from edi_marl_ros.errors import unknown
 
 THESIS_LAYOUT = ("velocity", "position", "teammates", "prey", "prey_velocity")
 
@@ -37,6 +40,8 @@ class View(NamedTuple):
     """Where it takes each predator to be, `(..., sender, 2)`. The first is where the others take it to be."""
     age: Array
     """Steps since each of those was sent, `(..., sender)`."""
+    seat: Array
+    """Which predator it is, one-hot."""
 
 
 def staleness(age: Array) -> Array:
@@ -49,22 +54,34 @@ def bearing(offset: Array) -> Array:
     return offset / (norm(offset)[..., None] + 0.1)
 
 
-FEATURES: dict[str, Callable[[View], Array]] = {
+VECTORS: dict[str, Callable[[View], Array]] = {
     "velocity": lambda view: view.senses.velocity,
     "position": lambda view: view.senses.position,
     "teammates": lambda view: flatten(view.team[..., 1:, :] - view.senses.position[..., None, :]),
     "prey": lambda view: view.senses.prey,
     "prey_velocity": lambda view: view.senses.prey_velocity,
     "prey_bearing": lambda view: bearing(view.senses.prey),
-    "seen": lambda view: view.senses.seen,
     "told": lambda view: view.team[..., 0, :] - view.senses.position,
+}
+FEATURES = VECTORS | {
+    "seen": lambda view: view.senses.seen,
     "ages": lambda view: staleness(view.age),
+    "seat": lambda view: library(view.age).broadcast_to(view.seat, view.age.shape),
 }
 
 
 def observe(layout: tuple[str, ...], view: View) -> Array:
     """Return a predator's observation."""
     return library(view.team).concatenate([FEATURES[name](view) for name in layout], -1)
+
+
+def columns(layout: tuple[str, ...], predators: int) -> list[str]:
+    """Name the feature behind each number of an observation."""
+    for name in set(layout) - set(FEATURES):
+        raise unknown("observation feature", name, FEATURES)
+    point, each = np.zeros(2), np.zeros(predators)
+    view = View(Senses.of(point, point, point, point, None), np.zeros((predators, 2)), each, each)
+    return [name for name in layout for _ in FEATURES[name](view)]
 
 
 def observe_as_prey(position: Array, velocity: Array, predators: Array) -> Array:

@@ -37,6 +37,7 @@ class Robot:
         """The predators' names in ring order, this one first."""
         self.episode = self.step = -1
         self._masks = dict(zip(self.team, np.eye(game.predators, dtype=bool), strict=True))
+        self._one_hot = np.eye(game.predators)[self.seat]
         self._cue: Cue | None = None
 
     @property
@@ -56,7 +57,7 @@ class Robot:
     @property
     def view(self) -> View:
         """What it knows now; rows of `team` and `age` follow `self.team`."""
-        return self.mind.view(self._sensed().view.senses, self._belief, self.step)
+        return self.mind.view(self._sensed().view.senses, self._belief, self.step, self._one_hot)
 
     def reset(self, starts: Mapping[str, Sequence[float]], episode: int | None = None) -> None:
         """Begin an episode, by default the next, from every predator's start position."""
@@ -86,7 +87,7 @@ class Robot:
         points = _points(position, velocity, position if hidden else prey_position, prey_velocity)
         senses = Senses.of(points[0], points[1], points[2], points[3], -1.0 if hidden else self.game.sight)
         self.step = self.step + 1 if step is None else step
-        view = self.mind.view(senses, self._belief, self.step)
+        view = self.mind.view(senses, self._belief, self.step, self._one_hot)
         phase, draw = self.seat / len(self.team), self._chances[self.step % self.game.steps]
         self._cue = cue = self.mind.cue(view, self._last_observation, self.step, phase, draw)
         self._observation, self._last_observation = cue.observation, cue.last_observation

@@ -1,0 +1,51 @@
+"""`edi-marl fit-trigger`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import get_args
+
+from edi_marl_ros import files
+from edi_marl_ros.cli import options
+from edi_marl_ros.cli.progress import bars
+from edi_marl_ros.learn.recipe import Fit, Labels, load_recipe
+from edi_marl_ros.play.calibrate import calibrate
+from edi_marl_ros.play.evaluate import Trial, evaluate
+from edi_marl_ros.team.model_file import load, save
+
+
+def configure(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("model", metavar="MODEL", help=options.MODEL)
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new model file")
+    goal = parser.add_mutually_exclusive_group()
+    goal.add_argument("--budget", type=float, metavar="N", help="messages an episode from the whole team")
+    goal.add_argument("--tolerated-loss", type=float, metavar="POINTS", help="thesis_score to give up for silence")
+    parser.add_argument("--labels", type=str.lower, choices=get_args(Labels), help="default: sender")
+    parser.add_argument("--calibrate-only", action="store_true", help="keep the model's ζ-network; needs no torch")
+    parser.add_argument("--heartbeat", type=int, metavar="STEPS", help="also send after this many silent steps")
+    parser.add_argument("--config", default="fit", help="the recipe for the critic and the fit (default: fit)")
+    options.add_changes(parser)
+    options.add_link(parser)
+    options.add_device(parser)
+    options.add_seed(parser)
+    options.add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    """Fit, calibrate, save, and score on other episodes."""
+    given = {f"trigger.{name}": getattr(arguments, name) for name in ("budget", "tolerated_loss", "labels")}
+    recipe = load_recipe(arguments.config, options.changes(arguments, **given))
+    model, fit = load(arguments.model).using(heartbeat=arguments.heartbeat), recipe.trigger or Fit()
+    trial = Trial(fit.calibration_episodes, arguments.seed, options.link(arguments))
+    files.refuse_existing(arguments.out)
+    if arguments.calibrate_only:
+        model = calibrate(model, trial, fit.budget, fit.tolerated_loss)
+    else:
+        from edi_marl_ros.learn.pipeline import fit_trigger
+
+        with bars() as report:
+            model = fit_trigger(model, recipe, trial, arguments.device, report)
+    save(model, arguments.out)
+    means, trigger = evaluate(model, trial), str(model.mind.trigger)
+    text = f"Wrote {arguments.out} with the trigger {trigger}: {options.summary(means, model.game)}"
+    options.report(arguments, means | {"model": str(arguments.out), "trigger": trigger}, text)

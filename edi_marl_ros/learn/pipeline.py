@@ -1,0 +1,90 @@
+"""From a recipe to finished models, in memory: policies, the best checkpoint, the ζ-network and its threshold."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+
+import torch
+
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.learn.progress import Progress, Report, quiet
+from edi_marl_ros.learn.recipe import Fit, Opponents, Recipe
+from edi_marl_ros.learn.stack import open_device
+from edi_marl_ros.learn.trainer import Trainer
+from edi_marl_ros.learn.zeta import fit_zeta, frozen_trainer, inherit, with_trigger
+from edi_marl_ros.play.calibrate import HELD_OUT
+from edi_marl_ros.play.evaluate import Trial, evaluate
+from edi_marl_ros.team.model import Model
+
+JUDGES, JUDGED_EPISODES = 4, 256
+"""Prey from the run's own pool, and episodes against each, by which a checkpoint is chosen."""
+
+
+class DivergenceError(UserError):
+    """Training has produced NaN or infinity."""
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Compute on one thread, so that a seed gives the same model on any number of cores, and flush slow denormals."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        torch.set_flush_denormal(False)
+
+
+def rounds(trainer: Trainer) -> Iterator[Progress]:
+    """Train the policies, yielding after each round that left every weight finite."""
+    while trainer.turn < trainer.rounds:
+        scalars = trainer.round()
+        means = torch.stack([*scalars.values()]).mean(1)
+        weights = torch.stack(torch._foreach_norm([*trainer.mind.actor.arrays, *trainer.learner.prey.frozen.arrays]))
+        if not torch.cat([means, weights]).isfinite().all():
+            raise DivergenceError(f"training diverged by update {trainer.updates:,}; lower optimiser.learning_rate")
+        figures = dict(zip(scalars, means.tolist(), strict=True))
+        yield Progress("policies", trainer.updates, trainer.recipe.updates, figures)
+
+
+def finish(trainer: Trainer, report: Report = quiet) -> list[Model]:
+    """Choose each seed's checkpoint, then fit and calibrate its trigger."""
+    recipe, seeds = trainer.recipe, trainer.seeds
+    trials = [Trial(JUDGED_EPISODES, seed, first=HELD_OUT) for seed in seeds]
+    models = [_best(trainer, index, trial) for index, trial in enumerate(trials)]
+    if recipe.trigger is None:
+        return models
+    frozen = frozen_trainer(recipe, recipe.trigger, models, seeds, trainer.device)
+    inherit(frozen, trainer)
+    zetas = fit_zeta(frozen, recipe.trigger, report)
+    return [with_trigger(m, zeta, recipe.trigger, trial) for m, zeta, trial in zip(models, zetas, trials, strict=True)]
+
+
+def train_seeds(recipe: Recipe, seeds: Sequence[int], device: str = "cpu", starts: Sequence[Model] = ()) -> list[Model]:
+    """Train several seeds as one stacked computation. On a GPU, sixteen cost little more than one."""
+    with one_thread():
+        trainer = Trainer(recipe, seeds, open_device(device), starts)
+        for _ in rounds(trainer):
+            pass
+        return finish(trainer)
+
+
+def fit_trigger(model: Model, recipe: Recipe, trial: Trial, device: str = "cpu", report: Report = quiet) -> Model:
+    """Give any frozen team a calibrated ζ-network. The recipe's `trigger` says how, and the rest shapes its critic."""
+    fit, symmetric = recipe.trigger or Fit(), model.mind.actor.symmetry is not None
+    networks = replace(recipe.networks, layout=model.mind.layout, symmetric=symmetric)
+    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents())
+    with one_thread():
+        (zeta,) = fit_zeta(frozen_trainer(recipe, fit, [model], [trial.seed], open_device(device)), fit, report)
+    return with_trigger(replace(model, notes=model.notes | {"trigger": asdict(fit)}), zeta, fit, trial)
+
+
+def _best(trainer: Trainer, index: int, trial: Trial) -> Model:
+    candidates = [trainer.model(index, number) for number in range(trainer.recipe.candidates)]
+    if len(candidates) == 1:
+        return candidates[0]
+    slots = [*(trainer.pool.past * number // JUDGES for number in range(1, JUDGES)), trainer.pool.size - 1]
+    judges = [trainer.model(index, prey=slot) for slot in slots]
+    return max(candidates, key=lambda model: evaluate(model, trial, judges)["thesis_score"])

@@ -1,0 +1,188 @@
+"""The settings of a training run. They need no torch, so a mistake is reported at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from edi_marl_ros import config, files
+from edi_marl_ros.config import SEEDS, Range, Settings, Share
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.rewards import reward
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.team.observation import THESIS_LAYOUT, columns
+from edi_marl_ros.team.triggers import trigger
+
+CONFIG = "config.yaml"
+"""The resolved recipe in a run's folder."""
+MAX_REPLAY = 2**29
+"""Numbers in one seed's replay buffer: 2 GiB."""
+
+Widths = Annotated[tuple[int, ...], Range(1, 2048)]
+Count = Annotated[int, Range(1, 10**8)]
+Rate = Annotated[float, Range(0, 10**6)]
+Labels = Literal["sender", "thesis", "rollout"]
+
+
+@dataclass(frozen=True)
+class Networks(Settings):
+    """Hidden layer widths, and what the networks are shown."""
+
+    layout: tuple[str, ...] = THESIS_LAYOUT
+    """The features of a predator's observation."""
+    shared: bool = True
+    """Whether all predators use one actor."""
+    symmetric: bool = False
+    """Build the arena's symmetries into the networks. Turn it off for a reward that lacks them."""
+    actor: Widths = (64, 64)
+    critic: Widths = (128, 128)
+    prey: Widths = (64, 64)
+    """The prey's actor and critic."""
+    critic_inputs: Literal["state", "observations"] = "state"
+    """The true state with beliefs and 2-D pushes, or all observations and five-number actions as in the thesis."""
+    twin: bool = False
+    """Two critics for the predators, bootstrapping from the lower."""
+
+
+@dataclass(frozen=True)
+class Optimiser(Settings):
+    """Each round plays one episode in every world, then updates."""
+
+    worlds: Annotated[int, Range(1, 2**16)] = 256
+    round_updates: Count = 128
+    replay_rounds: Count = 16
+    batch: Annotated[int, Range(1, 2**16)] = 512
+    learning_rate: Rate = 0.003
+    actor_rate: Rate = 1.0
+    """The actors' learning rate as a multiple of the critics'."""
+    final_rate: Share = 0.05
+    """The share of the learning rate that is left at the end."""
+    discount: Annotated[float, Range(0, 0.999)] = 0.9
+    horizon: Annotated[int, Range(1, 20)] = 1
+    """Steps of real reward in a critic's target."""
+    tau: Share = 0.01
+    actor_every: Annotated[int, Range(1, 16)] = 2
+    """Updates of the predators' critic for each update of the other networks."""
+    reward_scale: Annotated[float, Range(0.0001, 100)] = 0.1
+    logit_penalty: Rate = 0.001
+
+
+@dataclass(frozen=True)
+class Exploration(Settings):
+    """ε, or the added noise's σ, is max(start · (1 − progress), floor)."""
+
+    kind: Literal["epsilon", "additive"] = "additive"
+    start: Share = 0.4
+    floor: Share = 0.1
+
+
+@dataclass(frozen=True)
+class Opponents(Settings):
+    """Shares of the worlds; the rest face the learning prey."""
+
+    past: Share = 0.0
+    """Snapshots of the prey from earlier in the run."""
+    wanderers: Share = 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.past + self.wanderers > 1:
+            raise UserError("past and wanderers add up to more than 1")
+
+
+@dataclass(frozen=True)
+class Talking(Settings):
+    """The trigger used in training. Each world draws its number from a range, so beliefs are fresh or stale."""
+
+    rule: str = "always"
+    between: tuple[float, float] = (0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Flaws(Settings):
+    """The worst that a world is dealt. Half of the worlds are spared each flaw."""
+
+    lag: Share = 0.0
+    """Share of a tick by which commands are late."""
+    slip: Share = 0.0
+    pose_noise: Annotated[float, Range(0, 0.1)] = 0.0
+    """σ in metres. Velocities come from successive poses, so they are noisy too."""
+    loss: Share = 0.0
+
+
+@dataclass(frozen=True)
+class Robustness(Settings):
+    """LRRL (Algorithm 9), with Table 6-1's values."""
+
+    kernel: Literal["none", "uniform", "gaussian", "stale"] = "none"
+    size: Rate = 0.2
+    """Half-width of the uniform kernel or σ of the Gaussian."""
+    after: Share = 0.1
+    """The share of training that passes before it is switched on."""
+    beta1: Rate = 1.0
+    beta2: Rate = 2.0
+    eta: Rate = 0.002
+    tolerance: Rate = 0.5
+
+
+@dataclass(frozen=True)
+class Fit(Settings):
+    """The ζ-network and its threshold."""
+
+    labels: Labels = "sender"
+    """Q with and without the sender's message, Algorithm 6, or rewards of paired rollouts, which need no Q."""
+    widths: Widths = (64, 64, 64)
+    critic_updates: Count = 6000
+    samples: Annotated[int, Range(1, 10**7)] = 800_000
+    """Labels to fit, from all predators together."""
+    updates: Count = 4000
+    horizon: Annotated[int, Range(1, 100)] = 8
+    """Steps of a rollout."""
+    budget: Annotated[float, Range(0, 16000)] = 3.0
+    """Messages an episode, from the whole team."""
+    tolerated_loss: Annotated[float | None, Range(0, 10**4)] = None
+    """Points of `thesis_score` to give up against always sending. If set, it replaces the budget."""
+    calibration_episodes: Annotated[int, Range(1, 10**5)] = 2000
+
+
+@dataclass(frozen=True)
+class Recipe(Settings):
+    """All that decides a trained model."""
+
+    game: Game = field(default_factory=Game)
+    seed: Annotated[int, SEEDS] = 0
+    updates: Count = 30000
+    start: str | None = None
+    """A model to continue from, perhaps in another environment. Its actors and layout replace those of `networks`."""
+    learners: Literal["both", "predators", "prey", "critic"] = "both"
+    candidates: Annotated[int, Range(1, 64)] = 1
+    """Checkpoints from the second half of the run, of which the best against the run's own prey is kept."""
+    networks: Networks = field(default_factory=Networks)
+    optimiser: Optimiser = field(default_factory=Optimiser)
+    exploration: Exploration = field(default_factory=Exploration)
+    opponents: Opponents = field(default_factory=Opponents)
+    talking: Talking = field(default_factory=Talking)
+    flaws: Flaws = field(default_factory=Flaws)
+    lrrl: Robustness = field(default_factory=Robustness)
+    trigger: Fit | None = field(default_factory=Fit)
+    """Unset, no ζ-network is fitted and the model keeps `talking.rule`."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        game, optimiser = self.game, self.optimiser
+        reward[game.reward], trigger[self.talking.rule]
+        if self.networks.symmetric and "position" not in self.networks.layout:
+            raise UserError("networks.symmetric needs `position` in networks.layout")
+        if optimiser.horizon > game.steps:
+            raise UserError("optimiser.horizon is longer than an episode")
+        if self.talking.rule.lower() == "learned" and self.start is None:
+            raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
+        width = 3 * game.predators * len(columns(self.networks.layout, game.predators))
+        if optimiser.replay_rounds * optimiser.worlds * game.steps * width > MAX_REPLAY:
+            raise UserError("the replay buffer would pass 2 GiB; lower optimiser.worlds or optimiser.replay_rounds")
+
+
+def load_recipe(name: str | Path = "tag", changes: Mapping[str, Any] | None = None) -> Recipe:
+    """Read a shipped recipe or a file, then apply changes by dotted key. A change to None is ignored."""
+    recipe = config.load(Recipe, files.find(name, "config/train", ".yaml"))
+    return config.override(recipe, {key: value for key, value in (changes or {}).items() if value is not None})
