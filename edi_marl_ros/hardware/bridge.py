@@ -13,18 +13,18 @@ from edi_marl_ros.nodes.topics import CMD_VEL
 BATTERY_PERIOD = 1.0
 
 
-class Bridge(Shell):
-    """A node around a `Driver`."""
+class Guarded(Shell):
+    """A node that passes `cmd_vel` to a device through a `Driver`."""
 
-    def serve(self, device: Device, robots: Sequence[str]) -> None:
+    def drive(self, device: Device, robots: Sequence[str]) -> None:
         """Begin to drive a device's robots, named by their namespaces."""
-        self.clock, self.driver = True, Driver(device, len(robots), self._report, self.say)
-        self._odometry = [self.sender(odometry(), robot) for robot in robots]
-        self._battery = [self.sender(BATTERY, robot) for robot in robots]
-        self._last, self._told = [Sighting(-math.inf, Place())] * len(robots), [-math.inf] * len(robots)
+        self.driver = Driver(device, len(robots), self.report, self.say)
         for robot, watchdog in zip(robots, self.driver.watchdogs, strict=True):
             self.listen(CMD_VEL, watchdog.feed, robot)
         self.driver.start()
+
+    def report(self, reading: Reading) -> None:
+        """Take in what a robot has reported, on the driver's thread."""
 
     def turn(self, timeout: float = 0.1) -> None:
         """Take in commands for as long as the driver lives."""
@@ -36,7 +36,19 @@ class Bridge(Shell):
         self.driver.stop()
         super().destroy_node()
 
-    def _report(self, reading: Reading) -> None:
+
+class Bridge(Guarded):
+    """One whose device answers."""
+
+    def drive(self, device: Device, robots: Sequence[str]) -> None:
+        """Begin to drive a device's robots, and to publish what they report."""
+        self._odometry = [self.sender(odometry(), robot) for robot in robots]
+        self._battery = [self.sender(BATTERY, robot) for robot in robots]
+        self._last, self._told = [Sighting(-math.inf, Place())] * len(robots), [-math.inf] * len(robots)
+        super().drive(device, robots)
+
+    def report(self, reading: Reading) -> None:
+        """Publish odometry as it comes, and the battery now and then."""
         robot, now = reading.robot, time.time()
         if reading.odometry and (seconds := now - self._last[robot].time):
             moved = self._last[robot].place.to(reading.odometry)

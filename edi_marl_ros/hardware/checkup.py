@@ -4,6 +4,7 @@ import cmath
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -36,8 +37,8 @@ def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
     yield True, f"{file}: {len(fleet.names)} robots in an arena of {fleet.arena.size} m, at {fleet.speed} m/s"
     if fleet.emulator:
         processes.localhost()
-    context = rclpy.Context()
-    with processes.claim(), processes.Running(deployment.base(file, fleet.names)) as running:
+    context, nodes = rclpy.Context(), [replace(node, essential=True) for node in deployment.base(file, fleet.names)]
+    with processes.claim(), processes.Running(nodes) as running:
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
         node = Shell("doctor", clock=True, context=context)
         try:
@@ -84,7 +85,8 @@ class Examiner:
         elif not robot.driver:
             yield False, f"no answer at {robot.address}; check its address, its power and its selector"
         if not track or time.monotonic() - track[-1][0] > FRESH:
-            yield False, f"no pose from {robot.pose}; check the topic's name, and that the marker is tracked"
+            advice = "" if robot.by_odometry else "; check the topic's name, and that the marker is tracked"
+            yield False, f"no pose from {robot.pose}{advice}"
             return
         rate, (x, y, heading) = sum(when >= since for when, _ in track) / NUDGE, track[-1][1]
         yield rate >= MIN_RATE, f"{rate:.0f} poses a second (at least {MIN_RATE} are needed)"

@@ -32,9 +32,9 @@ class Elisa3Bridge(Bridge):
     """The one process that owns the station's USB interface."""
 
     def __init__(self) -> None:
-        super().__init__("elisa3_bridge")
+        super().__init__("elisa3_bridge", clock=True)
         settings = self.settings(StationSettings)
-        self.serve(Station(settings.addresses, settings.emulator), settings.robots)
+        self.drive(Station(settings.addresses, settings.emulator), settings.robots)
 
 
 def main() -> int:

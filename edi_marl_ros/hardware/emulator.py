@@ -9,9 +9,8 @@ from contextlib import ExitStack
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import chance
 from edi_marl_ros.hardware import topics
-from edi_marl_ros.hardware.adapter import Part
 from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station, EPuck2
-from edi_marl_ros.hardware.fleet import Fleet
+from edi_marl_ros.hardware.fleet import Fleet, Part
 from edi_marl_ros.hardware.place import Place
 from edi_marl_ros.nodes.shell import Shell, serve
 from edi_marl_ros.nodes.topics import Bus

@@ -23,9 +23,9 @@ class EPuck2Bridge(Bridge):
     """The robot's one client."""
 
     def __init__(self) -> None:
-        super().__init__("epuck2_bridge")
+        super().__init__("epuck2_bridge", clock=True)
         address = self.settings(Address)
-        self.serve(Connection(address.host, address.port), [self.get_namespace().strip("/")])
+        self.drive(Connection(address.host, address.port), [self.get_namespace().strip("/")])
 
 
 def main() -> int:

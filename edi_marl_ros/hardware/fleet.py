@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
 from edi_marl_ros.config import Range, Settings
-from edi_marl_ros.errors import UserError
+from edi_marl_ros.errors import UserError, unknown
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.body import Body, load_body
 from edi_marl_ros.game.particle import ARENA
@@ -190,6 +190,22 @@ class Fleet(Settings):
         for name, robot in self.robots.items():
             if robot.start and max(map(abs, robot.start[:2])) > arena.size / 2:
                 raise UserError(f"the start of {name} is outside the arena, whose centre is at 0, 0")
+
+
+@dataclass(frozen=True)
+class Part(Settings):
+    """The robots of a fleet that one machine serves."""
+
+    fleet: str
+    robots: tuple[str, ...] = ()
+    """By default all."""
+
+    def load(self) -> tuple[Fleet, list[str]]:
+        """Return the fleet and these robots' names."""
+        fleet = load_fleet(self.fleet)
+        for name in set(self.robots) - set(fleet.names):
+            raise unknown("robot", name, fleet.names)
+        return fleet, list(self.robots or fleet.names)
 
 
 def locate(name: str | Path) -> Path:

@@ -38,7 +38,7 @@ FLEET = {
 @pytest.fixture
 def lab(domain, tmp_path):  # noqa: F811
     with Probe() as probe, Running(base(save_fleet(FLEET, tmp_path), ["predator_0", "predator_1"])) as running:
-        yield probe, running.children["adapter"]
+        yield probe, running.children["relay"]
 
 
 def test_best_effort_motion_capture_and_odometry_become_poses_in_the_arena(lab):
@@ -62,7 +62,7 @@ def test_best_effort_motion_capture_and_odometry_become_poses_in_the_arena(lab):
 
 
 def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab):
-    probe, adapter = lab
+    probe, relay = lab
     plain, stamped = [], []
     probe.create_subscription(Twist, "/a/cmd_vel", lambda m: plain.append((m.linear.x, m.angular.z)), 10)
     probe.create_subscription(TwistStamped, "/b/cmd_vel", stamped.append, 10)
@@ -74,8 +74,8 @@ def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab
     probe.until(lambda: plain[-1] == (0, 0) and stamped[-1].twist.linear.x == 0)
     timer.reset()
     probe.until(lambda: plain[-1] == (25, -2))
-    adapter.send_signal(signal.SIGINT)
-    probe.until(lambda: adapter.poll() == 0 and plain[-1] == (0, 0))
+    relay.send_signal(signal.SIGINT)
+    probe.until(lambda: relay.poll() == 0 and plain[-1] == (0, 0))
 
 
 def test_a_marker_that_freezes_under_a_driven_robot_is_lost_until_it_moves():
