@@ -16,6 +16,8 @@ ROS_WHEELS = {
 }
 """For machines without ROS. They are not Open Robotics' builds, and must never go over a real ROS."""
 
+BASE = ["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "psutil>=5.9", "pyusb>=1.2", "pyyaml>=6.0", "tqdm>=4.66"]
+"""Ubuntu 24.04 packages all of these, so `ros2 launch` needs nothing from pip."""
 TRAIN = ["torch>=2.4", "tensorboard"]
 STUDY = [*TRAIN, "dask", "distributed", "jinja2", "scikit-learn", "scipy"]
 PETTINGZOO = ["pettingzoo>=1.24"]
@@ -45,7 +47,7 @@ setup(
         (f"lib/{NAME}", files(Path("scripts"))),
     ],
     entry_points={"console_scripts": [f"edi-marl = {NAME}.cli:main"]},
-    install_requires=["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "pyusb>=1.2", "pyyaml>=6.0", "tqdm>=4.66"],
+    install_requires=BASE,
     extras_require={
         "ros": [f"ros-jazzy-{name}=={version}" for name, version in ROS_WHEELS.items()],
         "train": TRAIN,
