@@ -85,7 +85,7 @@ PROTO {PROTOS[kind]} [
 
 def _wheel(body: Body, motor: str, y: float) -> str:
     wheels = body.wheels
-    hub, tyre = f"0 {y:g} {wheels.radius:g}", f"Cylinder {{ radius {wheels.radius:g} height {abs(y) / 10:g} }}"
+    hub, tyre = f"0 {y:g} {wheels.radius:g}", f"Cylinder {{ radius {wheels.radius:g} height {abs(y) / 25:g} }}"
     # Twice what the tyre can pass to the floor. Webots' default of 10 N m would flip the robot.
     torque = body.mass * GRAVITY * wheels.radius
     return f"""\

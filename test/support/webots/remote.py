@@ -33,7 +33,8 @@ def webots(arguments):
         objects[id(value)] = value
         return True, id(value)
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), connection.Listener(address(options["--port"]), backlog=16) as listener:
         peers = [listener.accept() for _ in engine.robots]
         try:

@@ -1,0 +1,62 @@
+"""Waits for a run's topics and then opens rqt, because rqt_plot drops the topics that do not exist yet."""
+
+import re
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+
+from edi_marl_ros import files
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.messages import Episode
+from edi_marl_ros.nodes.shell import Shell
+
+SHIPPED = "config/rqt/tag.perspective"
+PAIR = re.compile(r"'/predator_0/(\w+)/data', '/predator_1/\1/data'")
+PLOTTED = re.compile(r"'(/[\w/]+)/data'")
+
+
+def perspective(predators: tuple[str, ...]) -> str:
+    """Return the shipped perspective with a curve for each of these predators."""
+    text = (files.share() / SHIPPED).read_text()
+    return PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in predators), text)
+
+
+def wait_for_run(node: Shell) -> str | None:
+    """Return the perspective of a run once the node has discovered all that it shows, or None if the node ends."""
+    episodes: list[Episode] = []
+    node.listen(topics.EPISODE, episodes.append)
+    node.say(f"waiting for a run in ROS domain {node.context.get_domain_id()}")
+    while not node.ending:
+        node.turn()
+        if episodes:
+            names = episodes[-1].names
+            text, nodes = perspective(names[:-1]), node.get_node_names_and_namespaces()
+            if all(map(node.count_publishers, PLOTTED.findall(text))) and all(
+                ("robot", f"/{n}") in nodes for n in names
+            ):
+                return text
+    return None
+
+
+def main() -> int:
+    """Wait, then run rqt until its window is closed."""
+    from rqt_gui.main import Main
+
+    # rqt joins this context, so it starts out knowing the graph. In a process of its own it would draw an empty one.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node = Shell("monitor", clock=True)
+    signal.signal(signal.SIGINT, lambda *_: setattr(node, "done", True))
+    if (text := wait_for_run(node)) is None:
+        return 0
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, Path(SHIPPED).name)
+        path.write_text(text)
+        return Main().main(["rqt", "--perspective-file", str(path)])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

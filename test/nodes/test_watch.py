@@ -1,0 +1,98 @@
+import ast
+import json
+import math
+
+import numpy as np
+import pytest
+import yaml
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from support.graph import Probe, domain, small_model  # noqa: F401
+from visualization_msgs.msg import MarkerArray
+
+from edi_marl_ros import Game, files
+from edi_marl_ros.nodes import processes, topics, watch
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.messages import Broadcast, Pose
+from edi_marl_ros.nodes.watch_health import Watched, status
+from edi_marl_ros.nodes.watch_markers import markers
+from edi_marl_ros.nodes.watch_rqt import wait_for_run
+
+
+class Stage:
+    """Watched robots on a clock and topics that the test works by hand."""
+
+    def __init__(self, predators):
+        self.now, self.callbacks = 0.0, {}
+        self.robots = [Watched(self, name, lambda: self.now) for name in Game(predators).names]
+
+    def listen(self, topic, callback, robot):
+        self.callbacks[topic.name(robot)] = callback
+
+    def tell(self, topic, seat, value):
+        self.callbacks[topic.name(self.robots[seat].name)](value)
+
+
+def figures(report):
+    return {pair.key: float(pair.value) for pair in report.values}
+
+
+def test_diagnostics_give_rates_belief_age_and_late_poses():
+    stage = Stage(2)
+    robot = stage.robots[0]
+    for tick in range(100):
+        stage.now = tick / 10
+        stage.tell(topics.POSE, 0, Pose(stage.now, 0, 0, 0))
+        if tick % 10 == 0:
+            stage.tell(topics.STATE, 0, Broadcast(stage.now, 0, 0))
+    stage.tell(topics.BELIEF, 0, np.array([[0, 0, 30], [0, 0, 7]]))
+    report = status(robot, 9.95)
+    assert report.level == DiagnosticStatus.OK
+    assert list(figures(report).values()) == [10, 0, 1, 7, 0]
+
+    stage.now = 11
+    stage.tell(topics.POSE, 0, Pose(11, math.nan, 0, 0))
+    assert (status(robot, 11).level, status(robot, 11).message) == (DiagnosticStatus.ERROR, "no pose for 1.1 s")
+    stage.tell(topics.POSE, 0, Pose(11, 0, 0, 0))
+    assert status(robot, 11).level == DiagnosticStatus.WARN and figures(status(robot, 11))["late poses"] == 1
+
+
+def test_markers_show_robots_beliefs_and_fading_broadcasts():
+    stage = Stage(3)
+    for seat in range(4):
+        stage.tell(topics.POSE, seat, Pose(0, seat / 10, 0.5, math.pi / 2))
+    stage.tell(topics.BELIEF, 2, np.array([[0.2, 0.5, 0], [-0.7, -0.1, 9], [0.9, 0.3, 4]]))
+    stage.tell(topics.STATE, 1, Broadcast(0, 0.4, -0.4))
+    drawn = {(m.ns, m.id): np.array([(p.x, p.y) for p in m.points]) for m in markers(stage.robots, 0.1)}
+    assert drawn["robots", 3][:2] == pytest.approx(np.array([(0.3, 0.5), (0.3, 0.55)]))
+    assert drawn["beliefs of predator_2", 0][:2].tolist() == [[0, 0.5], [-0.7, -0.1]]
+    assert drawn["beliefs of predator_2", 1][:2].tolist() == [[0.1, 0.5], [0.9, 0.3]]
+    assert drawn["broadcasts", 1][1:].mean(axis=0) == pytest.approx((0.4, -0.4))
+    assert "broadcasts" not in {marker.ns for marker in markers(stage.robots, 1.0)}
+
+
+def test_rviz_is_pointed_at_the_markers():
+    manager = yaml.safe_load((files.share() / "config/rviz/tag.rviz").read_text())["Visualization Manager"]
+    assert manager["Displays"][0]["Topic"]["Value"] == watch.MARKERS
+    assert manager["Global Options"]["Fixed Frame"] == topics.FRAME
+
+
+@pytest.mark.usefixtures("domain")
+def test_a_run_of_three_predators_can_be_watched(tmp_path):
+    match = Match(small_model(tmp_path / "m.npz", predators=3), trigger="periodic:2", output=str(tmp_path / "run"))
+    graph = processes.Running([*processes.embedded(match, speed=2), processes.Process("watch", watch.__name__)])
+    with Probe() as probe, graph:
+        probe.create_timer(120, lambda: setattr(probe, "done", True))
+        plugins = json.loads(wait_for_run(probe))["groups"]["pluginmanager"]["groups"]
+        plots = [group["groups"]["plugin"]["keys"] for name, group in plugins.items() if "Plot" in name]
+        plotted = {field.removesuffix("/data") for keys in plots for field in ast.literal_eval(keys["topics"]["repr"])}
+        assert plotted >= {f"/predator_{k}/{name}" for k in range(3) for name in ("zeta", "threshold", "messages")}
+        types = dict(probe.get_topic_names_and_types())
+        assert "/edi/score" in plotted and all(types[name] == ["std_msgs/msg/Float64"] for name in plotted)
+
+        groups, reports = set(), {}
+        probe.create_subscription(MarkerArray, watch.MARKERS, lambda m: groups.update(x.ns for x in m.markers), 1)
+        probe.create_subscription(
+            DiagnosticArray, watch.DIAGNOSTICS, lambda m: reports.update({s.hardware_id: s for s in m.status}), 1
+        )
+        probe.until(lambda: groups >= {"arena", "robots", "broadcasts", "beliefs of predator_2"})
+        probe.until(lambda: len(reports) == 4 and figures(reports["predator_2"])["broadcast rate (Hz)"] > 0)

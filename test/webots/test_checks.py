@@ -1,0 +1,98 @@
+"""`edi-marl doctor`, against a driver that reports what each test sets up."""
+
+import socket
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from edi_marl_ros.cli import main
+
+
+@pytest.fixture
+def driver(tmp_path, monkeypatch):
+    (tmp_path / "resources").mkdir()
+    (tmp_path / "resources/version.txt").write_text("R2025a\n")
+    utils = SimpleNamespace(
+        MINIMUM_VERSION_STR="R2025a",
+        get_webots_home=lambda: str(tmp_path),
+        is_wsl=lambda: False,
+        has_shared_folder=lambda: False,
+        controller_ip_address=lambda: "192.0.2.1",
+    )
+    monkeypatch.setitem(sys.modules, "webots_ros2_driver.utils", utils)
+    monkeypatch.setitem(sys.modules, "ros2launch", SimpleNamespace())
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.setenv("ROS_DISTRO", "jazzy")
+    monkeypatch.delenv("WEBOTS_OFFSCREEN", raising=False)
+    return utils
+
+
+@pytest.fixture
+def failures(driver, port, capsys):
+    def run():
+        status = main(["doctor", "--port", str(port)])
+        lines = [line for line in capsys.readouterr().out.splitlines() if not line.startswith("ok")]
+        assert status == bool(lines)
+        return "\n".join(lines)
+
+    return run
+
+
+def test_a_sound_machine_passes(failures):
+    assert not failures()
+
+
+@pytest.mark.parametrize(
+    ("changes", "remedy"),
+    [
+        ({"get_webots_home": lambda: None}, "releases/tag/R2025a"),
+        ({"get_webots_home": lambda: "/snap/webots/current/usr/share/webots"}, "as a snap"),
+        ({"MINIMUM_VERSION_STR": "R2025b"}, "is R2025a, but the driver needs R2025b"),
+        ({"MINIMUM_VERSION_STR": "R2023b"}, "the driver is older"),
+        ({"is_wsl": lambda: True}, "needs Webots for Windows"),
+    ],
+)
+def test_it_says_how_to_mend_webots(driver, failures, changes, remedy):
+    vars(driver).update(changes)
+    assert remedy in failures()
+
+
+def test_on_wsl_it_names_the_address(driver, tmp_path, port, capsys):
+    driver.is_wsl = lambda: True
+    (tmp_path / "msys64").mkdir()
+    assert main(["doctor", "--port", str(port)]) == 0
+    assert f"192.0.2.1:{port}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("module", "remedy"),
+    [("webots_ros2_driver.utils", "apt install"), ("ros2launch", "source"), ("rclpy", "make demo")],
+)
+def test_it_says_how_to_get_what_is_missing(failures, monkeypatch, module, remedy):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert remedy in failures()
+
+
+def test_it_notices_another_ros(failures, monkeypatch):
+    monkeypatch.setenv("ROS_DISTRO", "humble")
+    assert "humble is not supported" in failures()
+
+
+def test_it_needs_a_display_or_xvfb(failures, monkeypatch, tmp_path):
+    monkeypatch.delenv("DISPLAY")
+    assert "gui:=false" in failures()
+    monkeypatch.setenv("WEBOTS_OFFSCREEN", "1")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "no Xvfb" in failures()
+
+
+def test_it_notices_a_taken_port(failures, port):
+    with socket.create_server(("127.0.0.1", port)):
+        assert f"port {port} is taken" in failures()
+
+
+@pytest.mark.parametrize(("arguments", "message"), [(["--port", "70000"], "--port must be"), (["--nudge"], "--fleet")])
+def test_bad_options_are_refused(arguments, message, capsys):
+    assert main(["doctor", *arguments]) == 1
+    assert message in capsys.readouterr().err

@@ -1,0 +1,77 @@
+"""Whole games: the real nodes and plugins on MuJoCo's bodies."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support.graph import DEADLINE, Probe, domain, small_model  # noqa: F401
+from support.webots.session import ONE_TICK, play
+
+from edi_marl_ros import Trial, load
+from edi_marl_ros.nodes import processes, topics
+from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.play import evaluate, runs
+from edi_marl_ros.play.step import State
+from edi_marl_ros.webots.scene import stage
+
+pytestmark = pytest.mark.usefixtures("domain")
+
+
+@pytest.mark.parametrize("delay", [0, ONE_TICK], ids=["on time", "one tick late"])
+def test_tag_keeps_its_score(tmp_path, delay):
+    """So few episodes can show only a plain loss; benchmarks/webots_score.py measures the share."""
+    run, engine = play(tmp_path, Match(episodes=30), delay=delay)
+    kept = np.array([played.score.thesis_score for played in run.episodes()])
+    diffdrive = evaluate.scores(load("tag"), Trial(500)).thesis_score.mean()
+    assert kept.mean() + 2 * kept.std(ddof=1) / len(kept) ** 0.5 > diffdrive - 0.2 * abs(diffdrive)
+    assert engine.worst_tilt < 30 and not engine.console
+
+
+def test_a_seed_gives_the_same_episode_whenever_it_is_played(tmp_path):
+    match = Match(small_model(tmp_path / "m.npz"), trigger="always,never,always,always", episodes=1)
+    first, _, *again = (played.record.pose for played in play(tmp_path, match)[0].episodes())
+    assert all(np.allclose(first[..., :2], pose[..., :2], atol=0.002) for pose in again)
+
+
+def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
+    match = Match(small_model(tmp_path / "m.npz", predators=6), trigger="periodic:4", episodes=1)
+    run, engine = play(tmp_path, match, "epuck,elisa3,elisa3,epuck,elisa3,elisa3,epuck")
+    (played,) = run.episodes()
+    model, pose = load(match.model).using(match.trigger), played.record.pose
+    *_, last = evaluate.play(model, State.at_start(pose[:1]), evaluate.begin(model, Trial(), range(1))[1])
+    travelled, astray = (np.linalg.norm(last.after.world.position[0] - p[:, :2], axis=1) for p in pose[[0, -1]])
+    assert np.median(astray) < 0.1 * np.median(travelled)
+    assert sum(value for *_, value in engine.lit) == played.score.messages > 0
+    assert not engine.console and played.missed == 0
+
+
+def test_plugins_in_their_own_processes_play_and_all_end_on_ctrl_c(tmp_path, port):
+    scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz"), output=str(tmp_path / "run")))
+    path = os.pathsep.join(map(str, Path(__file__).parents[1:3]))
+
+    def start(*arguments, **variables):
+        command = [sys.executable, "-m", "support.webots.remote", *arguments]
+        child = stack.enter_context(subprocess.Popen(command, env=os.environ | {"PYTHONPATH": path} | variables))
+        stack.callback(child.kill)
+        return child
+
+    with ExitStack() as stack, Probe() as probe, processes.Running(processes.team(scene.match)) as graph:
+        webots = start("webots", f"--port={port}", "--mode=fast", str(scene.world))
+        drivers = [
+            start("driver", f"robot_description:={urdf}", WEBOTS_CONTROLLER_URL=f"ipc://{port}/{name}")
+            for name, urdf in scene.descriptions.items()
+        ]
+        episodes = probe.collect(topics.EPISODE)
+        probe.until(lambda: episodes and episodes[-1].number >= 2)
+        # With the supervisor halted, every robot's plugin comes to wait for a command that will never be sent.
+        graph.children["supervisor"].send_signal(signal.SIGSTOP)
+        for child in (webots, *drivers, *graph.children.values()):
+            child.send_signal(signal.SIGINT)
+        assert [child.wait(DEADLINE / 2) for child in (webots, *drivers)] == [0] * 5
+        graph.children["supervisor"].send_signal(signal.SIGCONT)
+    assert len(runs.read(scene.match.output)) >= 2

@@ -1,0 +1,67 @@
+"""The real launch on the real Webots, headless. It needs the package built, and its workspace sourced."""
+
+import os
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+
+import numpy as np
+import psutil
+import pytest
+from support.graph import Probe, domain  # noqa: F401
+
+from edi_marl_ros import Trial, load
+from edi_marl_ros.nodes import topics
+from edi_marl_ros.play import runs
+from edi_marl_ros.play.evaluate import scores
+
+DEADLINE = 900
+
+pytestmark = pytest.mark.usefixtures("domain")
+
+
+@pytest.fixture
+def launch(tmp_path, port):
+    if pytest.importorskip("webots_ros2_driver.utils").get_webots_home() is None:
+        pytest.skip("Webots is not installed")
+
+    @contextmanager
+    def start(*arguments):
+        command = ["ros2", "launch", "edi_marl_ros", "tag_webots.launch.py", "gui:=false", "mode:=fast", *arguments]
+        command += [f"port:={port}", f"output:={tmp_path / 'run'}"]
+        with subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0) as process:
+            try:
+                yield process
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    return start
+
+
+@pytest.mark.parametrize(("robot", "episodes"), [("elisa3", 30), ("epuck,elisa3,epuck", 8)])
+def test_tag_keeps_its_score(launch, tmp_path, robot, episodes):
+    with launch(f"robot:={robot}", f"episodes:={episodes}") as process:
+        assert process.wait(DEADLINE) == 0
+    played = list(runs.read(tmp_path / "run").episodes())
+    kept, diffdrive = np.array([p.score.thesis_score for p in played]), scores(load("tag"), Trial(500)).thesis_score
+    print(f"{robot}: {kept.mean():.1f} against {diffdrive.mean():.1f} in diffdrive")
+    assert len(played) == episodes
+    assert kept.mean() + 2 * diffdrive.std() / episodes**0.5 > diffdrive.mean() - 0.2 * abs(diffdrive.mean())
+    strides = np.linalg.norm(np.diff([p.record.pose[..., :2] for p in played], axis=1), axis=-1)
+    assert np.quantile(strides, 0.99) == pytest.approx(0.546 * 0.25, rel=0.05)
+
+
+@pytest.mark.parametrize("end", ["Ctrl-C", "a node is killed"])
+def test_nothing_outlives_the_launch(launch, tmp_path, end):
+    with launch() as process, Probe() as probe:
+        episodes = probe.collect(topics.EPISODE)
+        probe.until(lambda: process.poll() is not None or (episodes and episodes[-1].number), DEADLINE)
+        children = psutil.Process(process.pid).children(recursive=True)
+        if end == "Ctrl-C":
+            os.killpg(process.pid, signal.SIGINT)
+        else:
+            next(child for child in children if "__ns:=/prey" in child.cmdline()).kill()
+        assert bool(process.wait(60)) == (end != "Ctrl-C")
+        assert not psutil.wait_procs(children, 60)[1]
+    assert len(runs.read(tmp_path / "run")) >= 1
