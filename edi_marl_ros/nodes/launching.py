@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any, Literal, NamedTuple
 
-from launch.action import Action
+from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
-from launch.launch_context import LaunchContext
-from launch.launch_description import LaunchDescription
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from edi_marl_ros import config
-from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.inbox import Inbox
 from edi_marl_ros.nodes.messages import Broadcast, Episode, Log
@@ -62,11 +61,8 @@ class Predator:
     def retune(self, threshold: object) -> None:
         """Change the trigger's number, until the supervisor announces another trigger."""
         number, trigger = config.build(float, threshold, "threshold"), self.robot.trigger
-        if number == trigger.value:
-            return
-        if number < 0:
-            raise UserError(f"threshold must not be negative, as {number} is")
-        self.robot.trigger = Trigger.parse(f"{trigger.rule}:{number!r}", heartbeat=trigger.heartbeat)
+        if number != trigger.value:
+            self.robot.trigger = Trigger.parse(f"{trigger.rule}:{number!r}", heartbeat=trigger.heartbeat)
 
     def enter(self, episode: Episode) -> None:
         """Hand in the last episode's log, and begin this one if it has begun."""

@@ -13,8 +13,8 @@ from edi_marl_ros.nodes.lockstep import LockStepReferee
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.shell import Driven, serve
 
-DISCOVERY = 1.0
-"""Seconds for which to look for a supervisor on another machine."""
+QUIET, NEWCOMER = 1.0, 10.0
+"""Seconds of listening for another machine's supervisor before speaking, and of giving way to one found late."""
 
 
 class SupervisorNode(Driven):
@@ -24,12 +24,13 @@ class SupervisorNode(Driven):
         super().__init__("supervisor")
         match = self.settings(Match)
         self.clock, self._lock = match.clock, processes.lock("supervisor")
-        if self.clock or os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST":
-            time.sleep(DISCOVERY)
+        self._exposed = self.clock or os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST"
+        if self._exposed:
+            time.sleep(QUIET)
             if self.count_publishers(topics.EPISODE.name()):
                 raise processes.occupied()
         self.referee = referee = ClockedReferee(self, match) if self.clock else LockStepReferee(self, match)
-        self.advance = referee.advance
+        self.advance, self._settled = referee.advance, time.monotonic() + NEWCOMER
         self.say(f"recording in {referee.run.folder}")
         if isinstance(referee, ClockedReferee):
             self._offer("/edi/start", referee.start, "started")
@@ -39,6 +40,8 @@ class SupervisorNode(Driven):
 
     def turn(self, timeout: float = 0.1) -> None:
         """Referee until the last episode is recorded."""
+        if self._exposed and time.monotonic() < self._settled and self.count_publishers(topics.EPISODE.name()) > 1:
+            raise processes.occupied()
         super().turn(timeout)
         self.done = self.referee.done
 

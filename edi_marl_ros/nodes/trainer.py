@@ -7,8 +7,9 @@ from pathlib import Path
 
 from edi_marl_ros.config import Settings
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.learn.progress import Progress
 from edi_marl_ros.learn.recipe import load_recipe
-from edi_marl_ros.learn.run import Progress, train
+from edi_marl_ros.learn.run import train
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.shell import Shell, serve
 from edi_marl_ros.play import runs
@@ -53,7 +54,7 @@ class TrainerNode(Shell):
         if progress.stage != self._stage:
             self._stage = progress.stage
             self._announce(progress.stage)
-            self.say(f"training the {progress.stage}")
+            self.say(f"training: {progress.stage}")
         for name, value in {"progress": progress.done / progress.total, **progress.scalars}.items():
             self._figure(name)(value)
         super().turn(0)

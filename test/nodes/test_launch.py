@@ -3,6 +3,7 @@
 import os
 import runpy
 import shutil
+import signal
 import subprocess
 import sys
 from dataclasses import replace
@@ -17,7 +18,7 @@ from edi_marl_ros.nodes import processes, topics
 from edi_marl_ros.play import runs
 
 pytestmark = pytest.mark.usefixtures("domain")
-LAUNCH = ("launch", "launch.action", "launch.actions", "launch.launch_context", "launch.launch_description")
+LAUNCH = ("launch", "launch.actions")
 
 
 def described(name, **given):
@@ -58,14 +59,22 @@ def test_ros2_launch_plays_to_the_end_and_names_a_mistake(tmp_path):
     assert again.returncode and "is not empty" in again.stdout and "Traceback" not in again.stdout
 
 
-def test_the_trainer_reports_on_topics_and_writes_a_model(tmp_path):
-    pytest.importorskip("torch")
-    with Probe() as probe:
-        stages, progress = probe.collect(topics.TRAINING_STAGE), probe.collect(topics.TRAINING, "progress")
-        with processes.Running(described("train.launch.py", config="smoke", output=str(tmp_path))) as graph:
-            probe.until(lambda: graph.wait(0))
-    assert stages and progress and all(0 <= share <= 1 for share in progress)
+def test_the_trainer_writes_a_model(tmp_path):
+    with processes.Running(described("train.launch.py", config="smoke", output=str(tmp_path))) as graph:
+        assert graph.wait(DEADLINE)
     assert edi.load(tmp_path).mind.zeta
+
+
+def test_the_trainer_reports_on_topics_and_can_be_interrupted(tmp_path):
+    trainer = described("train.launch.py", config="smoke", updates="1e6", output=str(tmp_path))
+    with Probe() as probe, processes.Running(trainer) as graph:
+        stages = probe.collect(topics.TRAINING_STAGE)
+        progress, losses = (probe.collect(topics.TRAINING, name) for name in ("progress", "critic_loss"))
+        probe.until(lambda: stages and losses and len(progress) > 1)
+        graph.children["trainer"].send_signal(signal.SIGINT)
+        assert graph.wait(DEADLINE)
+    assert stages == ["policies"] and 0 < progress[0] < progress[1] < 1 and losses[0] > 0
+    assert (tmp_path / "checkpoint.npz").exists() and not (tmp_path / "model.npz").exists()
 
 
 def test_without_torch_training_finds_the_checkouts_python_or_says_how_to_make_it(tmp_path, monkeypatch):

@@ -99,6 +99,15 @@ def test_an_episode_is_recorded_under_the_threshold_really_used(tmp_path):
     assert [played.score.messages > 0 for played in episodes] == [True, False, False]
 
 
+def test_a_threshold_outside_the_triggers_limits_is_refused(tmp_path):
+    graph = Graph(match_for(tmp_path, trigger="delta:0.1"))
+    graph.shuffle()
+    predator = graph.nodes["predator_0"].role
+    with pytest.raises(edi.UserError, match="must be from 0 to 10"):
+        predator.retune(-1)
+    assert predator.robot.trigger.value == 0.1
+
+
 def test_a_robot_that_the_simulation_loses_ends_the_run(tmp_path):
     graph = Graph(match_for(tmp_path))
     graph.filters["/prey/pose"] = lambda pose: pose._replace(x=math.nan) if pose.time > 1 else pose
