@@ -39,7 +39,7 @@ def test_a_seed_gives_the_same_episode_whenever_it_is_played(tmp_path):
 
 
 def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
-    match = Match(small_model(tmp_path / "m.npz", predators=6), trigger="periodic:4", episodes=1)
+    match = Match(small_model(tmp_path / "m.npz", predators=6, controller="mpc"), trigger="periodic:4", episodes=1)
     run, engine = play(tmp_path, match, "epuck,elisa3,elisa3,epuck,elisa3,elisa3,epuck")
     (played,) = run.episodes()
     model, pose = load(match.model).using(match.trigger), played.record.pose
