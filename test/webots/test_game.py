@@ -43,7 +43,7 @@ def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
     run, engine = play(tmp_path, match, "epuck,elisa3,elisa3,epuck,elisa3,elisa3,epuck")
     (played,) = run.episodes()
     model, pose = load(match.model).using(match.trigger), played.record.pose
-    *_, last = evaluate.play(model, State.at_start(pose[:1]), evaluate.begin(model, Trial(), range(1))[1])
+    *_, last = evaluate.play(model, State.at_start(pose[:1]), evaluate.begin(model.game, Trial(), range(1))[1])
     travelled, astray = (np.linalg.norm(last.after.world.position[0] - p[:, :2], axis=1) for p in pose[[0, -1]])
     assert np.median(astray) < 0.1 * np.median(travelled)
     assert sum(value for *_, value in engine.lit) == played.score.messages > 0
