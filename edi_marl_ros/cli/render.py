@@ -35,8 +35,8 @@ def run(arguments: Namespace) -> None:
     EPISODES.check("--episode", arguments.episode)
     episode, game = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
     animate(episode, game, arguments.out.expanduser())
-    score = episode.score(game)
-    print(f"{arguments.out}: thesis_score {score.thesis_score:.1f}, {score.tags:.0f} tags, {score.messages} messages")
+    score, _, tags, messages = episode.score(game)
+    print(f"{arguments.out}: thesis_score {score:.1f}, {tags:.0f} tags, {messages:.0f} messages")
 
 
 def _played(arguments: Namespace) -> tuple[Record, Game]:
