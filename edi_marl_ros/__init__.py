@@ -1,5 +1,9 @@
 """Robot teams that talk only when it matters."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
@@ -9,8 +13,12 @@ from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 from edi_marl_ros.team.network import Network
+from edi_marl_ros.team.observation import THESIS_LAYOUT
 from edi_marl_ros.team.robot import Message, Robot
-from edi_marl_ros.team.triggers import trigger
+from edi_marl_ros.team.triggers import Trigger, trigger
+
+if TYPE_CHECKING:
+    from edi_marl_ros.play.parallel import TagEnv
 
 __all__ = [
     "Game",
@@ -24,7 +32,30 @@ __all__ = [
     "UserError",
     "evaluate",
     "load",
+    "parallel_env",
     "reward",
     "save",
     "trigger",
 ]
+
+
+def parallel_env(
+    model: Model | str | Path | None = None,
+    trigger: str | None = None,
+    link: Link | None = None,
+    layout: tuple[str, ...] = THESIS_LAYOUT,
+    render_mode: str | None = None,
+    **game: Any,
+) -> "TagEnv":
+    """Return the game as a PettingZoo `ParallelEnv`. Further keywords are those of `Game`.
+
+    Given a model, its game, layout and trigger are the defaults, and the `learned` trigger is available.
+    """
+    from edi_marl_ros.play.parallel import TagEnv
+
+    if model is None:
+        rules, mind = config.override(Game(), game), Mind(Network((), ()), layout, Trigger.parse(trigger or "always"))
+    else:
+        model = (model if isinstance(model, Model) else load(model)).playing(**game).using(trigger)
+        rules, mind = model.game, model.mind
+    return TagEnv(rules, mind, link or Link(), render_mode)

@@ -89,3 +89,8 @@ def ring(x: Array) -> Array:
     """Show each robot the whole team, itself first: `ring(x)[..., i, k, :]` is `x[..., (i + k) % n, :]`."""
     xp = library(x)
     return xp.stack([xp.roll(x, -k, -2) for k in range(x.shape[-2])], -2)
+
+
+def worlds_innermost(x: np.ndarray) -> np.ndarray:
+    """Lay `(..., robot, feature)` out so that NumPy's inner loops run over the many worlds. Its shape is the same."""
+    return np.moveaxis(np.ascontiguousarray(np.moveaxis(x, (-2, -1), (0, 1))), (0, 1), (-2, -1))

@@ -1,7 +1,9 @@
 """Typed settings from YAML. Each settings class lives beside the code that it steers."""
 
+import itertools
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
@@ -53,10 +55,17 @@ class Settings:
 
 def load(kind: type[T], path: Path) -> T:
     """Read a YAML file as settings of the given class."""
-    try:
+    with naming(path):
         return build(kind, read(path))
+
+
+@contextmanager
+def naming(place: Path | str) -> Iterator[None]:
+    """Put a file's name, or the like, before any mistake found in it."""
+    try:
+        yield
     except UserError as error:
-        raise UserError(f"{path}: {error}") from None
+        raise UserError(f"{place}: {error}") from None
 
 
 def read(path: Path) -> Any:
@@ -70,6 +79,7 @@ def parse(text: str | bytes) -> Any:
     """Parse YAML, leaving every scalar as text: only the declared type says what `1e-3` or `no` means."""
     try:
         data = yaml.load(text, _Loader)
+        _count(data, itertools.count())
         return "" if data is None else data
     except (yaml.YAMLError, RecursionError) as error:
         raise UserError("not valid YAML: " + " ".join(str(error).split())) from None
@@ -78,6 +88,18 @@ def parse(text: str | bytes) -> Any:
 def dump(settings: Any) -> str:
     """Write settings as YAML that `load` reads back."""
     return yaml.safe_dump(asdict(settings), sort_keys=False, allow_unicode=True)
+
+
+def dotted(data: Any, key: str = "") -> dict[str, Any]:
+    """Flatten parsed data to the dotted keys that `override` takes."""
+    flat: dict[str, Any] = {}
+    for name, item in _mapping(data, key).items():
+        inner = f"{key}.{name}".lstrip(".").lower()
+        values = dotted(item, inner) if isinstance(item, Mapping) else {inner: item}
+        for repeated in flat.keys() & values.keys():
+            raise UserError(f"{repeated} is given twice")
+        flat |= values
+    return flat
 
 
 def override(settings: T, changes: Mapping[str, Any]) -> T:
@@ -90,7 +112,8 @@ def override(settings: T, changes: Mapping[str, Any]) -> T:
             if not isinstance(section.get(parent), dict):
                 section[parent] = {}
             section = section[parent]
-        section[leaf] = value
+        if not (value == "" and isinstance(section.get(leaf), dict)):  # A section left empty changes nothing.
+            section[leaf] = value
     return build(type(settings), data)
 
 
@@ -157,6 +180,14 @@ def _scalar(hint: Any, data: Any, key: str) -> Any:
     if not math.isfinite(number) or (hint is int and not number.is_integer()):
         raise UserError(f"{key} must be a {'whole ' if hint is int else ''}number, not {text!r}")
     return hint(number)
+
+
+def _count(data: Any, counter: Iterator[int]) -> None:
+    """Refuse a file whose nested aliases stand for more values than any settings have."""
+    if next(counter) > MAX_BYTES:
+        raise UserError(f"its aliases expand to more than {MAX_BYTES:,} values")
+    for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
+        _count(item, counter)
 
 
 def _is_null(data: Any) -> bool:

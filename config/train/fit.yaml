@@ -1,4 +1,5 @@
 # How `edi-marl fit-trigger` fits a critic and a ζ-network. The game and the actors come from the model.
+base: none
 optimiser:
   discount: 0.9
   tau: 0.03

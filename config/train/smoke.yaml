@@ -1,4 +1,5 @@
 # Every stage in a few seconds, to check an installation. The team that comes out is useless.
+base: none
 game:
   steps: 12
 updates: 96

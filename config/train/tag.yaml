@@ -1,5 +1,6 @@
 # The default recipe, and the source of models/tag.npz.
-updates: 40000
+base: none
+updates: 60000
 candidates: 4
 networks:
   layout: [velocity, position, teammates, prey, prey_velocity, prey_bearing, told, ages]

@@ -1,5 +1,7 @@
 # The thesis's method: its networks (6-3), Table 6-1, fresh observations and Algorithm 6.
+# The source of models/thesis_vanilla.npz.
 # 10,000 episodes, with one update for every 100 steps.
+base: none
 game:
   environment: particle
 updates: 6100
@@ -24,9 +26,6 @@ exploration:
   kind: epsilon
   start: 0.9
   floor: 0.27
-lrrl:
-  kernel: none  # The thesis's LRRL team is `gaussian`; its other kernel is `uniform` with size 0.1.
-  size: 0.2
 trigger:
   labels: thesis
   critic_updates: 1000

@@ -25,6 +25,8 @@ EXTRAS = {
     "dask": "study",
     "distributed": "study",
     "sklearn": "study",
+    "scipy": "study",
+    "jinja2": "study",
     "rclpy": "ros",
 }
 

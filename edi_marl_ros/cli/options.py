@@ -50,9 +50,11 @@ def add_trigger(parser: ArgumentParser) -> None:
     parser.add_argument("--heartbeat", type=int, metavar="STEPS", help="also send after this many silent steps")
 
 
-def add_match(parser: ArgumentParser) -> None:
+def add_match(parser: ArgumentParser, default: str = "its own") -> None:
     """Add `--prey` and `--env`."""
-    parser.add_argument("--prey", nargs="+", default=[], metavar="MODEL", help="play these models' prey, not its own")
+    parser.add_argument(
+        "--prey", nargs="+", default=[], metavar="MODEL", help=f"whose prey to play (default: {default})"
+    )
     parser.add_argument("--env", type=str.lower, choices=get_args(Environment), help="default: the model's")
 
 

@@ -183,6 +183,30 @@ class Recipe(Settings):
 
 
 def load_recipe(name: str | Path = "tag", changes: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a shipped recipe or a file, then apply changes by dotted key. A change to None is ignored."""
-    recipe = config.load(Recipe, files.find(name, "config/train", ".yaml"))
+    """Read a shipped recipe or a file, then apply changes by dotted key. A change to None is ignored.
+
+    A file holds what differs from the recipe named by its `base` key: `tag` by default, `none` for plain MADDPG.
+    """
+    recipe = _read(files.find(name, "config/train", ".yaml"), ())
     return config.override(recipe, {key: value for key, value in (changes or {}).items() if value is not None})
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> Recipe:
+    with config.naming(path):
+        if path.resolve() in children:
+            raise UserError("a recipe cannot be its own base")
+        return recipe_of(config.dotted(config.read(path)), path.parent, (*children, path.resolve()))
+
+
+def recipe_of(values: Mapping[str, Any], folder: Path, children: tuple[Path, ...] = ()) -> Recipe:
+    """Apply values by dotted key to their `base`, which may be a file in `folder`."""
+    base, parent = config.build(str | None, values.get("base", "tag"), "base"), Recipe()
+    if base is not None:
+        beside = folder / base
+        parent = _read(beside if beside.is_file() else files.find(base, "config/train", ".yaml"), children)
+    return config.override(parent, {key: value for key, value in values.items() if key != "base"})
+
+
+def dump_recipe(recipe: Recipe) -> str:
+    """Write a recipe in full, so that it depends on no other file."""
+    return "base: none\n" + config.dump(recipe)

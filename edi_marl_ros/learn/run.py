@@ -13,11 +13,11 @@ import numpy as np
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from edi_marl_ros import config, files
+from edi_marl_ros import files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.pipeline import DivergenceError, finish, one_thread, rounds
 from edi_marl_ros.learn.progress import Progress, Report, quiet
-from edi_marl_ros.learn.recipe import CONFIG, Recipe, load_recipe
+from edi_marl_ros.learn.recipe import CONFIG, Recipe, dump_recipe, load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.team.model import Model
@@ -41,7 +41,7 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
     with one_thread(), _claimed(out, resuming):
         trainer = Trainer(recipe, [recipe.seed], open_device(device), starts)
         with files.replacing(out / CONFIG) as scratch:
-            scratch.write_text(config.dump(recipe), encoding="utf-8")
+            scratch.write_text(dump_recipe(recipe), encoding="utf-8")
         for model in starts:
             save(model, start)
         if checkpoint.is_file():

@@ -24,7 +24,7 @@ def dial(model: Model, rule: str, trial: Trial) -> Callable[[float], Trigger]:
 
     if rule == "learned":
         talker = model.using(Trigger("random", 0.1))
-        moments = play(talker, *begin(talker, trial, range(HELD_OUT, HELD_OUT + 256)))
+        moments = play(talker, *begin(model.game, trial, range(HELD_OUT, HELD_OUT + 256)))
         zetas = np.array([moment.said.cue.zeta for moment in moments])
         far = 10 * np.ptp(zetas) + 1  # The ends must be sure to mean silence and sending every step.
         return lambda eager: make(np.quantile(zetas, 1 - eager) + far * ((eager == 0) - (eager == 1)))

@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array
+from edi_marl_ros.arrays import Array, worlds_innermost
 from edi_marl_ros.config import SEEDS, Range, Settings
 from edi_marl_ros.game import chance
-from edi_marl_ros.game.rules import Drivetrain
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play.score import DISCOUNT, Score
 from edi_marl_ros.play.step import Draws, State, Talk, join, move, talk
 from edi_marl_ros.team.link import Link
@@ -42,44 +42,48 @@ class Moment(NamedTuple):
     after: State
 
 
-def begin(model: Model, trial: Trial, episodes: range) -> tuple[State, list[Draws]]:
-    """Return the start of some of a trial's episodes, and each step's randomness."""
-    game = model.game
+def begin(game: Game, trial: Trial, episodes: range, *repeats: int) -> tuple[State, list[Draws]]:
+    """Return the start of some of a trial's episodes, as `(*repeats, episode, ...)`, and each step's randomness."""
     chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.predators).swapaxes(0, 1)
     lost = trial.link.lost(trial.seed, episodes, game.steps, game.predators)
-    start = State.at_start(chance.starts(trial.seed, episodes, game.predators + 1), trial.link.delay)
-    return start, list(map(Draws, chances, lost))
+    poses = np.tile(chance.starts(trial.seed, episodes, game.predators + 1), (*repeats, 1, 1, 1))
+    return State.at_start(worlds_innermost(poses), trial.link.delay), list(map(Draws, chances, lost))
 
 
-def play(model: Model, state: State, draws: Sequence[Draws], drivetrain: Drivetrain | None = None) -> Iterator[Moment]:
-    """Play one step for each of `draws`."""
+def play(model: Model, state: State, draws: Sequence[Draws], panel: Sequence[Model] = ()) -> Iterator[Moment]:
+    """Play one step for each of `draws`. Given a panel of prey, the first axis holds the episodes against each."""
     for draw in draws:
         heard, said = talk(model.game, model.mind, state, draw)
-        action = join(model.mind.actor(said.observation), model.prey(said.prey_observation))
-        moment = Moment(state, said, action, move(model.game, heard, action, drivetrain))
+        seen = said.prey_observation
+        prey = (
+            np.stack([other.prey(rows) for other, rows in zip(panel, seen, strict=True)]) if panel else model.prey(seen)
+        )
+        action = worlds_innermost(join(model.mind.actor(said.observation), prey))
+        moment = Moment(state, said, action, move(model.game, heard, action))
         yield moment
         state = moment.after
 
 
 def batches(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Iterator[Score]:
-    """Yield the episodes' scores a batch at a time, against each prey in turn; by default the model's own."""
-    size, episodes = BATCH_ROBOTS // model.game.predators, range(trial.first, trial.first + trial.episodes)
-    for match in [model.against(other) for other in prey] or [model]:
-        for offset in range(0, trial.episodes, size):
-            score = Score()
-            for step, moment in enumerate(play(match, *begin(match, trial, episodes[offset : offset + size]))):
-                score = score.after(match.game, step, moment.after.world.position, moment.said.send, trial.discount)
-            yield score
+    """Yield scores as `(prey, episode)` arrays, some episodes at a time. The prey is by default the model's own."""
+    game, panel = model.game, [model.against(other) for other in prey] or [model]
+    episodes = range(trial.first, trial.first + trial.episodes)
+    size = max(BATCH_ROBOTS // (game.predators * len(panel)), 1)
+    for offset in range(0, trial.episodes, size):
+        score, (start, draws) = Score(), begin(game, trial, episodes[offset : offset + size], len(panel))
+        for step, moment in enumerate(play(model, start, draws, panel)):
+            score = score.after(game, step, moment.after.world.position, moment.said.send, trial.discount)
+        yield score
 
 
 def scores(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Score:
     """Return every episode's score as `(prey, episode)` arrays, for paired comparisons."""
-    return Score(*np.concatenate(list(batches(model, trial, prey)), axis=1).reshape(4, -1, trial.episodes))
+    return Score(*np.concatenate(list(batches(model, trial, prey)), axis=-1))
 
 
 def evaluate(model: Model, trial: Trial | None = None, prey: Sequence[Model] = ()) -> dict[str, float]:
     """Return the means of `thesis_score`, `return`, `tags` and `messages`, and the number of `episodes` in all."""
     trial = trial or Trial()
     episodes = trial.episodes * max(len(prey), 1)
-    total = sum((np.sum(batch, axis=1) for batch in batches(model, trial, prey)), np.zeros(4))
+    total = sum((np.sum(batch, axis=(1, 2)) for batch in batches(model, trial, prey)), np.zeros(4))
     return Score(*total / episodes).means() | {"episodes": episodes}

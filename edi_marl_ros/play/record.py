@@ -1,11 +1,12 @@
 """One episode as it happened, from the batch or from any base."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.game.rules import Game
-from edi_marl_ros.play.evaluate import Trial, begin, play
+from edi_marl_ros.game.rules import Game, World
+from edi_marl_ros.play.evaluate import Moment, Trial, begin, play
 from edi_marl_ros.play.score import Score
 from edi_marl_ros.team.model import Model
 
@@ -32,12 +33,17 @@ class Record(NamedTuple):
 
 def record(model: Model, trial: Trial) -> Record:
     """Play the first episode of a trial."""
-    moments = list(play(model, *begin(model, trial, range(trial.first, trial.first + 1))))
-    worlds = [moments[0].before.world, *(moment.after.world for moment in moments)]
-    talks, no_zeta = [moment.said for moment in moments], np.full((1, model.game.predators), np.nan)
+    start, draws = begin(model.game, trial, range(trial.first, trial.first + 1))
+    return recorded(model.game, start.world, list(play(model, start, draws)))
+
+
+def recorded(game: Game, start: World, moments: Sequence[Moment]) -> Record:
+    """Return what has happened so far in a batch of one episode."""
+    worlds, talks = [start, *(moment.after.world for moment in moments)], [moment.said for moment in moments]
+    n = game.predators
     return Record(
         np.concatenate([np.dstack([world.position, world.heading]) for world in worlds]),
-        np.concatenate([said.view.team for said in talks]),
-        np.concatenate([said.cue.zeta if model.mind.zeta else no_zeta for said in talks]),
-        np.concatenate([said.send for said in talks]),
+        np.reshape([said.view.team for said in talks], (-1, n, n, 2)),
+        np.reshape([said.cue.zeta if said.cue.network else np.full(n, np.nan) for said in talks], (-1, n)),
+        np.array([said.send for said in talks], bool).reshape(-1, n),
     )

@@ -90,7 +90,7 @@ def periodic(cue: Cue, period: Array) -> Array:
 @trigger
 def random(cue: Cue, probability: Array) -> Array:
     """Send by chance."""
-    return cue.chance < probability
+    return library(cue.age).broadcast_to(cue.chance < probability, cue.age.shape)
 
 
 @trigger

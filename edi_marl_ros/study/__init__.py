@@ -1,0 +1,1 @@
+"""Experiments: curves, statistics, many runs, reports and the grid game."""

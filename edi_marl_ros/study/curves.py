@@ -1,0 +1,46 @@
+"""Score against measured messages, for every trigger on the same starts and prey."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from edi_marl_ros.play.calibrate import dial
+from edi_marl_ros.play.evaluate import Trial, scores
+from edi_marl_ros.play.runs import Run
+from edi_marl_ros.play.score import Score
+from edi_marl_ros.study.statistics import over_episodes
+from edi_marl_ros.study.tables import Row
+from edi_marl_ros.team.model import Model
+from edi_marl_ros.team.triggers import Trigger
+
+RULES = ("learned", "delta", "predict", "periodic", "random")
+EAGERNESS = (0.008, 0.016, 0.03, 0.06, 0.11, 0.2, 0.35, 0.6)
+
+
+def ladder(model: Model, trial: Trial, rules: Sequence[str] = RULES) -> list[Trigger]:
+    """Return triggers from silence to always sending: each rule at every eagerness, and the model's own."""
+    dials = [dial(model, rule, trial) for rule in rules if rule != "learned" or model.mind.zeta]
+    rungs = [Trigger("never"), Trigger("always"), model.mind.trigger, *(make(e) for make in dials for e in EAGERNESS)]
+    return list(dict.fromkeys(rungs))
+
+
+def point(name: str, trigger: Trigger, score: Score) -> Row:
+    """Summarise one trigger's episodes."""
+    _, low, high = over_episodes(score.thesis_score)
+    means = score.means() | {"thesis_score_low": low, "thesis_score_high": high, "episodes": score.tags.size}
+    return {"model": name, "trigger": str(trigger), "rule": trigger.rule, "value": float(trigger.value)} | means
+
+
+def sweep(name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model]) -> Iterator[Row]:
+    """Yield a point for each trigger."""
+    for trigger in triggers:
+        yield point(name, trigger, scores(model.using(trigger), trial, prey))
+
+
+def recorded(name: str, run: Run) -> Iterator[Row]:
+    """Yield a point for each trigger that was played in a recorded run, on any base."""
+    played: dict[str, list[Score]] = {}
+    for episode in run.episodes():
+        played.setdefault(episode.trigger, []).append(episode.score)
+    for trigger, episodes in played.items():
+        yield point(name, Trigger.parse(trigger), Score(*np.transpose(episodes)))

@@ -1,0 +1,106 @@
+"""The study file, and the recipes that it stands for."""
+
+import hashlib
+import itertools
+import math
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from edi_marl_ros import config, files
+from edi_marl_ros.config import SEEDS, Range, Settings
+from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.learn.recipe import Recipe, recipe_of
+from edi_marl_ros.study.grid import Grid
+from edi_marl_ros.team.model_file import locate
+
+MAX_RUNS = 10_000
+THESIS_VARIANTS = ("vanilla", "lrrl_uniform", "lrrl", "vanilla_b", "lrrl_b", "chase", "constant")
+
+
+@dataclass(frozen=True)
+class Study(Settings):
+    """Recipes to train for several seeds, and how to compare them."""
+
+    variants: dict[str, Any] = field(default_factory=lambda: {"default": {}})
+    """Each is written like a recipe file. Its `start` may name an earlier variant, whose seed it then continues."""
+    common: dict[str, Any] = field(default_factory=dict)
+    """Values for every variant that does not set them itself."""
+    sweep: dict[str, Any] = field(default_factory=dict)
+    """Recipe keys, each with a list of values. Every variant is trained with every combination."""
+    seeds: Annotated[tuple[int, ...], SEEDS] = (0, 1, 2, 3, 4)
+    panel: tuple[str, ...] = ()
+    """The variants whose prey every team plays; by default all."""
+    episodes: Annotated[int, Range(1, 10**6)] = 1000
+    """Episodes behind each measurement of a team, shared out among the prey."""
+    report: Literal["comparison", "thesis"] = "comparison"
+    grid: Grid = field(default_factory=Grid)
+    webots: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Environment C: for `vanilla` and `lrrl`, and if played `vanilla_b` and `lrrl_b`, a run folder a seed."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.variants or not self.seeds or len(set(self.seeds)) < len(self.seeds):
+            raise UserError("a study needs at least one variant, and seeds that differ")
+        for name in {*self.panel, *self.webots} - set(self.variants):
+            raise unknown("variant", name, self.variants)
+        if self.report == "thesis" and (self.sweep or set(THESIS_VARIANTS) - set(self.variants)):
+            raise UserError(f"the thesis report needs no sweep, and the variants {', '.join(THESIS_VARIANTS)}")
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One recipe of a study."""
+
+    name: str
+    recipe: Recipe
+    parent: "Variant | None"
+    in_panel: bool
+
+    @property
+    def key(self) -> str:
+        """A digest of all that decides its models, seed aside. Results are stored under it."""
+        start = self.parent.key if self.parent else self.recipe.start and locate(self.recipe.start).read_bytes()
+        return digest(replace(self.recipe, seed=0, start=None), start)
+
+    @property
+    def depth(self) -> int:
+        """How many trainings come before it."""
+        return self.parent.depth + 1 if self.parent else 0
+
+
+def digest(*parts: Any) -> str:
+    """Return a short name for plain values."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def load_study(name: str | Path) -> tuple[Study, list[Variant]]:
+    """Read a shipped study or a file, and check every recipe in it before any work starts."""
+    path = files.find(name, "config/studies", ".yaml")
+    with config.naming(path):
+        study = config.build(Study, config.read(path))
+        webots = {name: tuple(str(path.parent / run) for run in runs) for name, runs in study.webots.items()}
+        return replace(study, webots=webots), _expand(study, path.parent)
+
+
+def _expand(study: Study, folder: Path) -> list[Variant]:
+    sweep = {
+        key: values if isinstance(values, list) else [values] for key, values in config.dotted(study.sweep).items()
+    }
+    if not 0 < math.prod(map(len, sweep.values())) * len(study.variants) * len(study.seeds) <= MAX_RUNS:
+        raise UserError(f"a study may have from 1 to {MAX_RUNS:,} runs")
+    variants = []
+    for values in itertools.product(*sweep.values()):
+        swept, earlier = dict(zip(sweep, values, strict=True)), dict[str, Variant]()
+        for name, written in study.variants.items():
+            label = ", ".join([name, *(f"{key}={value}" for key, value in swept.items())])
+            with config.naming(f"variant {label}"):
+                given = config.dotted(study.common) | config.dotted(written) | swept
+                if "seed" in given:
+                    raise UserError("a study's seeds go in `seeds`")
+                recipe = recipe_of(given, folder)
+                variant = Variant(label, recipe, earlier.get(recipe.start or ""), name in (study.panel or [name]))
+                variant.key  # noqa: B018 - fails now if the model to start from is missing
+            earlier[name] = variant
+            variants.append(variant)
+    return variants
