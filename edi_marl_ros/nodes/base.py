@@ -13,7 +13,7 @@ from edi_marl_ros.config import Settings
 from edi_marl_ros.game.drive import TICK, drive
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.match import SCALES, SPEEDS, STRETCHES
-from edi_marl_ros.nodes.messages import STILL, Command, Pose
+from edi_marl_ros.nodes.messages import Command, Pose
 from edi_marl_ros.nodes.tracker import FRESH
 from edi_marl_ros.team.model_file import load
 
@@ -40,33 +40,37 @@ class EmbeddedBase:
         game = load(simulation.model).game
         self.simulation, self.wheels, self._now = simulation, game.wheels, clock
         self.pose, self.time = np.zeros((len(game.names), 3)), 0.0
-        self._commands: dict[int, tuple[Command, float]] = {}
+        self._commands, self._following = np.zeros((2, len(game.names), 2))
+        self._heard = np.full(len(game.names), -math.inf)
         self._starts: Sequence[Sequence[float]] = ()
-        self._due = clock()
+        self._due = self._moved = clock()
         self._poses, self._clock = [bus.sender(topics.POSE, name) for name in game.names], bus.sender(topics.CLOCK)
         for seat, name in enumerate(game.names):
             bus.listen(topics.SIM_CMD_VEL, partial(self._commanded, seat), name)
         bus.listen(topics.STARTS, partial(setattr, self, "_starts"))
-        self._publish()
+        self._publish(0.0, self._due)
 
     def advance(self) -> float:
-        """Move on if it is time and, in lock-step, every robot has answered its pose."""
-        simulation, now, robots = self.simulation, self._now(), len(self.pose)
-        if not simulation.clock and len(self._commands) < robots:
+        """Move on, and publish the poses if they are due."""
+        return self._on_the_clock(self._now()) if self.simulation.clock else self._in_lock_step(self._now())
+
+    def _in_lock_step(self, now: float) -> float:
+        if self._heard.min() == -math.inf:
             return math.inf
         if now < self._due:
             return self._due
-        if simulation.clock:
-            seconds = period = POSE_PERIOD
-            orders = {seat: command for seat, (command, heard) in self._commands.items() if now - heard < FRESH}
-        else:
-            seconds = TICK * simulation.stretch
-            period = seconds / simulation.speed if simulation.speed else 0.0
-            orders, self._commands = {seat: command for seat, (command, _) in self._commands.items()}, {}
-        self._move(np.array([orders.get(seat, STILL) for seat in range(robots)]), seconds)
-        self._publish()
-        self._due = max(self._due + period, now - FRESH)
-        return self._due if simulation.clock else math.inf
+        seconds, speed = TICK * self.simulation.stretch, self.simulation.speed
+        self._move(self._commands, seconds)
+        self._heard[:] = -math.inf
+        self._publish(seconds / speed if speed else 0.0, now)
+        return math.inf
+
+    def _on_the_clock(self, now: float) -> float:
+        self._move(self._following, now - self._moved)
+        self._following, self._moved = self._commands * (now - self._heard < FRESH)[:, None], now
+        if now >= self._due:
+            self._publish(POSE_PERIOD, now)
+        return self._due
 
     def _move(self, command: np.ndarray, seconds: float) -> None:
         command = self.wheels.clip(command / (self.simulation.scale, 1.0))
@@ -75,10 +79,11 @@ class EmbeddedBase:
         if self._starts:
             self.pose[:], self._starts = self._starts, ()
 
-    def _publish(self) -> None:
+    def _publish(self, period: float, now: float) -> None:
+        self._due = max(self._due + period, now)
         for send, pose in zip(self._poses, self.pose.tolist(), strict=True):
             send(Pose(self.time, *pose))
         self._clock(self.time)
 
     def _commanded(self, seat: int, command: Command) -> None:
-        self._commands[seat] = command, self._now()
+        self._commands[seat], self._heard[seat] = command, self._now()

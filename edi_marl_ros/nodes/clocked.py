@@ -8,18 +8,18 @@ from functools import partial
 from edi_marl_ros.game.drive import TICKS
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import STILL, Broadcast, Command, Pose
+from edi_marl_ros.nodes.messages import STILL, Broadcast, Command, Note, Pose
 from edi_marl_ros.nodes.player import Player
 from edi_marl_ros.nodes.referee import Referee
 from edi_marl_ros.nodes.tracker import FRESH
 from edi_marl_ros.team.model import Model
 
 REPEAT = 0.05
-"""Seconds after which a robot checks its safety and repeats its command, whatever the stretch."""
-PULSE = 0.1
-"""Seconds between the supervisor's signs of life."""
-ECHOES = 3
-"""How many signs of life repeat the news of an episode. DDS would take seconds to notice that it was lost."""
+"""Seconds between a robot's commands, and between the supervisor's signs of life, whatever the stretch."""
+RETRY = 0.03
+"""Seconds after which a robot asks again for a percept or a waypoint that has not come."""
+ECHOES = 4
+"""How many signs of life repeat that an episode has begun. DDS would take seconds to notice that the news was lost."""
 LOG_TIMEOUT = 5.0
 """Seconds after an episode at which it is recorded without the logs that are still missing."""
 
@@ -31,7 +31,7 @@ class ClockedPlayer(Player):
         super().__init__(bus, model, name)
         self.clock = clock
         self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
-        self._sensed = self._driven = -math.inf
+        self._sensed = self._asked = self._driven = -math.inf
         self._command, self._steered = STILL, STILL
         self._plan: tuple[object, ...] = ()
         self._hazard: str | None = None
@@ -45,15 +45,28 @@ class ClockedPlayer(Player):
         hazard = self._check(now)
         if percept and percept.began == self.began and percept.step > self.step and not hazard:
             self.sense(percept)
-            self._sensed = now
+            self._sensed = self._asked = now
         if self.step >= 0:
             self.think()
+        if self.began is None:
+            self._asked = now
+        elif not hazard and now >= self._asked + RETRY:
+            self._ask(now)
         command = STILL if hazard else self._choose(now)
         if command != self._command or now >= self._driven + REPEAT:
             self._command, self._driven = command, now
             self.drive(command)
         until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
-        return min(self._driven + REPEAT, now + until_tick)
+        return min(self._driven + REPEAT, now + until_tick, now + RETRY)
+
+    def _ask(self, now: float) -> None:
+        """Ask for whatever the network has lost. On a good one this says nothing."""
+        if now - self._sensed > TICKS * self.match.tick + RETRY and self.step + 1 < self.game.steps:
+            self._asked = now
+            self.tell(Note(self.began or 0.0, self.step + 1))
+        elif self.step >= 0 and not (self.onboard or self.answered):
+            self._asked = now
+            self.report()
 
     def _check(self, now: float) -> str | None:
         """Return why the wheels must not turn, and tell the user when that changes."""
@@ -76,11 +89,8 @@ class ClockedPlayer(Player):
         if phase == "homing" and now - heard < FRESH and math.isfinite(sum(homing)):
             return homing
         if phase != "playing" or self.step < 0 or now - self._sensed > 2 * TICKS * self.match.tick:
-            self._steered = STILL
             return STILL
         tick = int((now - self._sensed) / self.match.tick)
-        if not self.waypoint:
-            return self._steered if tick == 0 else STILL
         if (plan := (self._sensed, tick, self.waypoint)) != self._plan:
             self._plan, self._steered = plan, self.steer(min(tick, TICKS - 1))
         return self._steered
@@ -94,7 +104,7 @@ class ClockedReferee(Referee):
         self._pulse = bus.sender(topics.PHASE)
         self._script: Generator[None, None, None] | None = None
         self._next_tick = self._next_pulse = -math.inf
-        self._pulsed, self._echoes = self.phase, 0
+        self._pulsed, self._pulses = self.phase, 0
         for seat, name in enumerate(self.names[:-1]):
             bus.listen(topics.STATE, partial(self._count, seat), name)
         if match.autostart:
@@ -128,13 +138,10 @@ class ClockedReferee(Referee):
             if self._script:
                 next(self._script, None)
         if self.phase != self._pulsed:
-            self._echoes, self._next_pulse = ECHOES * (self.phase != "homing"), now
-        elif now >= self._next_pulse and self._echoes:
-            self._echoes -= 1
-            self.announce(self.episode)
+            self._pulsed, self._pulses, self._next_pulse = self.phase, 0, now
         if now >= self._next_pulse:
-            self._pulsed, self._next_pulse = self.phase, now + PULSE
-            self._pulse(self.phase)
+            self._beat()
+            self._next_pulse = now + REPEAT
         return min(self._next_tick, self._next_pulse)
 
     def time(self) -> float:
@@ -147,6 +154,15 @@ class ClockedReferee(Referee):
     def lost(self) -> list[bool]:
         """Return which robots' poses are stale."""
         return [not tracker.fresh(self.clock()) for tracker in self.trackers]
+
+    def _beat(self) -> None:
+        """Give a sign of life, and repeat the start of an episode, or its end while a log is missing."""
+        self._pulse(self.phase)
+        starting = self.phase == "playing" and self._pulses <= ECHOES
+        collecting = self.phase == "waiting" and self._script and not self.sheet.complete
+        if self._pulses and (starting or collecting):
+            self.announce(self.episode)
+        self._pulses += 1
 
     def _count(self, seat: int, broadcast: Broadcast) -> None:
         if 0 <= (step := self.episode.step_at(broadcast.time)) <= self.now.step:

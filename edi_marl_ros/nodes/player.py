@@ -32,7 +32,7 @@ class Player:
         self.waypoint: Sequence[float] = ()
         self.answered = False
         """Whether the supervisor has answered this step's action."""
-        self.drive, self._report = bus.sender(topics.CMD_VEL, name), bus.sender(topics.ACTION, name)
+        self.drive, self.tell = bus.sender(topics.CMD_VEL, name), bus.sender(topics.ACTION, name)
         bus.listen(topics.EPISODE, self._enter)
         bus.listen(topics.PERCEPT, self._perceive, name)
         bus.listen(topics.WAYPOINT, self._answered, name)
@@ -44,7 +44,7 @@ class Player:
 
     def sense(self, percept: Note) -> None:
         """Begin a step."""
-        self.step, self.percept, self.waypoint, self.answered = percept.step, None, (), False
+        self.step, self.percept, self.answered = percept.step, None, False
         self._velocity = self.tracker.velocity(self.match.stretch)
         self.role.sense(self.step, self.tracker.pose[1:3], self._velocity, percept.numbers)
 
@@ -53,13 +53,18 @@ class Player:
         role = self.role
         if not role.think():
             return
-        if self.onboard:
+        self.answered = False
+        if self.onboard or self.match.clock:  # On the clock, this serves until the supervisor's waypoint comes.
             position = role.positions()
             velocity, action = np.zeros_like(position), np.zeros((len(position), ACTIONS))
             velocity[self.seat], action[self.seat] = self._velocity, role.action
             self.waypoint = particle_step(position, velocity, action)[0][self.seat].tolist()
         if not (self.onboard and self.match.clock):
-            self._report(Note(self.began or 0.0, self.step, (role.sent, role.heard, *role.action)))
+            self.report()
+
+    def report(self) -> None:
+        """Publish this step's action."""
+        self.tell(Note(self.began or 0.0, self.step, (self.role.sent, self.role.heard, *self.role.action)))
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
@@ -73,6 +78,7 @@ class Player:
                 f"{self.name} refuses to play: its model ({self.fingerprint}) is not the supervisor's "
                 f"{episode.match.model} ({episode.fingerprint}); give every machine the same file"
             )
+        self.role.account(episode)
         if episode != self._episode:
             self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
             self.role.enter(episode)

@@ -141,8 +141,9 @@ class Referee(ABC):
         self._velocity = velocity = np.array([tracker.velocity(self.match.stretch) for tracker in self.trackers])
         seen = Senses.of(position[:-1], velocity[:-1], position[-1], velocity[-1], self.game.sight).seen[:, 0]
         percepts = [(*position[-1], *velocity[-1]) if sees else () for sees in seen]
-        for send, percept in zip(self.percepts, [*percepts, position[:-1].ravel().tolist()], strict=True):
-            send(self.now._replace(numbers=percept))
+        self._seen = [self.now._replace(numbers=numbers) for numbers in (*percepts, position[:-1].ravel().tolist())]
+        for send, percept in zip(self.percepts, self._seen, strict=True):
+            send(percept)
 
     def _mark(self, step: int) -> None:
         score = self.sheet.mark(step, [tracker.pose[1:] for tracker in self.trackers], self.lost())
@@ -164,8 +165,10 @@ class Referee(ABC):
         self.prepare()
 
     def _acted(self, seat: int, action: Note) -> None:
-        if action[:2] == self.now[:2]:
+        if action.numbers and action[:2] == self.now[:2]:
             self.actions[seat] = action
+        elif not action.numbers and action.began == self.now.began and action.step <= self.now.step:
+            self.percepts[seat](self._seen[seat])
 
     def _logged(self, seat: int, log: Log) -> None:
         if log.began == self.sheet.began:

@@ -28,6 +28,9 @@ class Prey:
     def enter(self, episode: Episode) -> None:
         """Do nothing: the prey has no memory."""
 
+    def account(self, episode: Episode) -> None:
+        """Do nothing: the prey keeps no log."""
+
     def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step."""
         self._predators, self._position = np.reshape(percept, (-1, 2)), position
@@ -51,7 +54,8 @@ class Predator:
         self.robot = robot = model.robot(name)
         self.inbox = Inbox(model.game, robot.seat, robot.team[1:])
         self._announced = str(robot.trigger)
-        self._log: Log | None = None
+        self._over: Episode | None = None
+        """The announcement that ends the episode last played."""
         for teammate in robot.team[1:]:
             bus.listen(topics.STATE, partial(self.inbox.put, teammate), teammate)
         self._broadcast, self._hand_in = bus.sender(topics.STATE, name), bus.sender(topics.LOG, name)
@@ -65,18 +69,21 @@ class Predator:
             self.robot.trigger = Trigger.parse(f"{trigger.rule}:{number!r}", heartbeat=trigger.heartbeat)
 
     def enter(self, episode: Episode) -> None:
-        """Hand in the last episode's log, and begin this one if it has begun."""
+        """Take up an episode's trigger, and begin it if it has begun."""
         robot, game = self.robot, self.robot.game
-        if self._log:
-            self._hand_in(self._log)
         trigger = robot.trigger if episode.trigger == self._announced else Trigger.parse(episode.trigger)
         robot.trigger, robot.seed = replace(trigger, heartbeat=episode.heartbeat), episode.match.seed
-        self._episode, self._announced, self._log, self._messages = episode, episode.trigger, None, 0
+        self._announced = episode.trigger
         if episode.began is not None:
             robot.reset(dict(zip(game.names, episode.starts, strict=False)), episode.number)
             self.inbox.begin(episode)
-            self._rows = np.full((game.steps, 3 + 2 * game.predators), np.nan)
-            self._log = Log(episode.began, self._rows)
+            self._episode, self._over, self._messages = episode, replace(episode, began=None, starts=()), 0
+            self._log = Log(episode.began, np.full((game.steps, 3 + 2 * game.predators), np.nan))
+
+    def account(self, episode: Episode) -> None:
+        """Hand in the log if this announcement says that its episode is over."""
+        if episode == self._over:
+            self._hand_in(self._log)
 
     def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step, and publish `state` if the trigger fires."""
@@ -87,7 +94,7 @@ class Predator:
             self._broadcast(Broadcast(self._episode.time_at(step), *message.position))
         self.sent, self.heard = message is not None, -1
         self._messages += self.sent
-        self._rows[step, :3] = figures = self.sent, robot.zeta, robot.trigger.value
+        self._log.rows[step, :3] = figures = self.sent, robot.zeta, robot.trigger.value
         for show, figure in zip(self._show, (*figures[1:], self._messages, self.inbox.dropped), strict=True):
             show(figure)
 
@@ -99,7 +106,7 @@ class Predator:
         if self.heard == before and not received:
             return False
         self.action, view = robot.act(), robot.view
-        self._rows[robot.step, 3:] = view.team.ravel()
+        self._log.rows[robot.step, 3:] = view.team.ravel()
         self._show_belief(np.column_stack([view.team, view.age]))
         return True
 

@@ -148,7 +148,7 @@ STATE = Topic("/{}/state", geometry.PointStamped, _write_broadcast, _read_broadc
 PERCEPT = _note("/{}/percept")
 """A predator gets the prey's position and velocity, or nothing if it is out of sight. The prey gets the predators'."""
 ACTION = _note("/{}/action")
-"""Whether the robot sent in this step, from how many teammates it has heard, and its five numbers."""
+"""Whether the robot sent, from how many teammates it has heard, and its five numbers. Empty, it asks for a percept."""
 WAYPOINT = _note("/{}/waypoint")
 """Where to drive. If robots make their own waypoints it is empty, and in lock-step only says that all have heard."""
 LOG: Topic[Log] = _array(

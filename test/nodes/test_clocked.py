@@ -154,12 +154,15 @@ def test_robots_follow_a_restarted_supervisor(tmp_path):
     assert finish(graph).missed == 0
 
 
-def test_it_plays_on_when_every_stream_loses_messages(tmp_path):
-    graph = graph_for(tmp_path, autostart=True, trigger="always")
-    for topic in ("pose", "percept", "action", "waypoint", "state"):
-        graph.filters[f"/{ROBOT}/{topic}"] = lambda value: value if graph.random.random() > 0.3 else None
+@pytest.mark.parametrize("waypoints", ["supervisor", "onboard"])
+def test_it_hardly_misses_a_step_when_every_topic_loses_messages(tmp_path, waypoints):
+    graph = graph_for(tmp_path, autostart=True, trigger="always", waypoints=waypoints)
+    own = [f"/{ROBOT}/{topic}" for topic in ("pose", "percept", "action", "waypoint", "state", "log")]
+    for topic in [*own, "/edi/phase", "/edi/episode"]:
+        graph.filters[topic] = lambda value: value if graph.random.random() > 0.3 else None
     played = finish(graph)
-    assert 0 < played.missed < 20
+    assert played.missed <= 1
+    assert len(graph.sent[f"/{ROBOT}/percept"]) > len(graph.sent["/prey/percept"])
     assert played.record.send[:, 0].sum() == len(graph.sent[f"/{ROBOT}/state"])
 
 
@@ -167,6 +170,13 @@ def test_a_lost_announcement_costs_no_step(tmp_path):
     graph, seen = graph_for(tmp_path, 4, autostart=True), set()
     graph.filters["/edi/episode"] = lambda episode: episode if episode in seen else seen.add(episode)
     assert finish(graph).missed == 0
+
+
+def test_a_robot_repeats_its_action_until_it_is_answered(tmp_path):
+    graph, seen = graph_for(tmp_path, 4, autostart=True), set()
+    graph.filters["/prey/waypoint"] = lambda note: note if note.step in seen else seen.add(note.step)
+    finish(graph)
+    assert [note.step for note in graph.sent["/prey/waypoint"]] == [0, 0, 1, 1, 2, 2, 3, 3]
 
 
 def test_bad_states_are_dropped_and_counted(tmp_path):

@@ -1,16 +1,13 @@
 """The launch files: their nodes on Ubuntu's libraries, and the whole of them wherever `ros2 launch` is installed."""
 
-import os
-import runpy
 import shutil
 import signal
 import subprocess
 import sys
 from dataclasses import replace
-from unittest.mock import MagicMock, patch
 
 import pytest
-from support.graph import DEADLINE, Probe, domain, small_model  # noqa: F401
+from support.graph import DEADLINE, Probe, described, domain, small_model, ubuntu_python  # noqa: F401
 
 import edi_marl_ros as edi
 from edi_marl_ros import files
@@ -18,33 +15,12 @@ from edi_marl_ros.nodes import processes, topics
 from edi_marl_ros.play import runs
 
 pytestmark = pytest.mark.usefixtures("domain")
-LAUNCH = ("launch", "launch.actions")
-
-
-def described(name, **given):
-    """Return the processes that a launch file makes of its defaults and the given arguments, without `launch`."""
-    with patch.dict(sys.modules, {module: MagicMock() for module in LAUNCH}), patch.dict(vars(edi.nodes)):
-        file = runpy.run_path(str(files.share() / "launch" / name))
-        with patch.object(file["launching"], "description") as description:
-            file["generate_launch_description"]()
-    actions, *arguments = description.call_args.args
-    return actions({argument.name: argument.default for argument in arguments} | given)
 
 
 def test_tag_sim_plays_on_ubuntus_numpy_without_torch(tmp_path):
-    python = os.environ.get("EDI_MARL_UBUNTU_PYTHON")
-    if not python:
-        pytest.skip("set EDI_MARL_UBUNTU_PYTHON to a Python with Ubuntu 24.04's libraries, as `make test` does")
-    check = "import importlib.util, numpy; print(numpy.__version__[:4], importlib.util.find_spec('torch'))"
-    # The wheels of ROS set these two for one environment, and another must set its own.
-    own = (
-        {"_ROS_WHEELS_BOOTSTRAP_COMPLETE", "LD_LIBRARY_PATH"} if "_ROS_WHEELS_BOOTSTRAP_COMPLETE" in os.environ else ()
-    )
-    with patch.dict(os.environ, {name: value for name, value in os.environ.items() if name not in own}, clear=True):
-        assert subprocess.check_output([python, "-c", check], text=True).split() == ["1.26", "None"]
-        nodes = described("tag_sim.launch.py", episodes="2", speed="0", output=str(tmp_path))
-        with processes.Running(replace(node, python=python) for node in nodes) as graph:
-            assert graph.wait(DEADLINE)
+    nodes = described("tag_sim.launch.py", episodes="2", speed="0", output=str(tmp_path))
+    with ubuntu_python() as python, processes.Running(replace(node, python=python) for node in nodes) as graph:
+        assert graph.wait(DEADLINE)
     assert list(runs.read(tmp_path).means().values()) == [pytest.approx(edi.evaluate(edi.load("tag"), edi.Trial(2)))]
 
 

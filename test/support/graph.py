@@ -2,12 +2,15 @@
 
 import fcntl
 import os
+import runpy
+import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import MagicMock, patch
 
 import numpy as np
 import pytest
@@ -16,6 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 from std_srvs.srv import Trigger
 
 import edi_marl_ros as edi
+from edi_marl_ros import files
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.shell import Shell
 from edi_marl_ros.play import runs
@@ -50,6 +54,33 @@ def play(match):
     with processes.Running(processes.embedded(match)) as graph:
         assert graph.wait(DEADLINE)
     return runs.read(match.output)
+
+
+def described(name, **given):
+    """Return the processes that a launch file makes of its defaults and the given arguments, without `launch`."""
+    with (
+        patch.dict(sys.modules, {module: MagicMock() for module in ("launch", "launch.actions")}),
+        patch.dict(vars(edi.nodes)),
+    ):
+        file = runpy.run_path(str(files.share() / "launch" / name))
+        with patch.object(file["launching"], "description") as description:
+            file["generate_launch_description"]()
+    actions, *arguments = description.call_args.args
+    return actions({argument.name: argument.default for argument in arguments} | given)
+
+
+@contextmanager
+def ubuntu_python():
+    """Yield a Python with Ubuntu 24.04's NumPy and no torch, or skip the test."""
+    python = os.environ.get("EDI_MARL_UBUNTU_PYTHON")
+    if not python:
+        pytest.skip("set EDI_MARL_UBUNTU_PYTHON to a Python with Ubuntu 24.04's libraries, as `make test` does")
+    with patch.dict(os.environ):
+        if os.environ.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None):  # The wheels set both for their own environment.
+            del os.environ["LD_LIBRARY_PATH"]
+        check = "import importlib.util, numpy; print(numpy.__version__[:4], importlib.util.find_spec('torch'))"
+        assert subprocess.check_output([python, "-c", check], text=True).split() == ["1.26", "None"]
+        yield python
 
 
 class Probe(Shell):
