@@ -24,7 +24,7 @@ class Sheet:
         self._missed = np.zeros(self._pose.shape[:2], bool)
         self._rows = np.full((game.steps, game.predators, 3 + 2 * game.predators), np.nan)
         self._logged: set[int] = set()
-        self._score, self._closest = Score(), math.inf
+        self._score, self._closest, self._closest_to_prey = Score(), math.inf, math.inf
 
     @property
     def complete(self) -> bool:
@@ -33,7 +33,9 @@ class Sheet:
 
     def glance(self, positions: Sequence[Sequence[float]]) -> None:
         """Note how near the robots are to each other."""
-        self._closest = min(self._closest, *starmap(math.dist, combinations(positions, 2)))
+        *predators, prey = positions
+        self._closest = min(self._closest, *starmap(math.dist, combinations(predators, 2)))
+        self._closest_to_prey = min(self._closest_to_prey, *(math.dist(prey, predator) for predator in predators))
 
     def mark(self, step: int, poses: Sequence[Sequence[float]], lost: Sequence[bool]) -> Score:
         """Note the poses at the beginning of a step, or at the end of the last, and return the score so far."""
@@ -56,4 +58,4 @@ class Sheet:
         self._missed[:-1, :-1] |= absent
         record = Record(self._pose, self._rows[..., 3:].reshape(*send.shape, -1, 2), zeta, send)
         score = self._score._replace(messages=send.sum())
-        return Played(name, seed, number, score, self._closest, int(self._missed.sum()), record)
+        return Played(name, seed, number, score, self._closest, int(self._missed.sum()), record, self._closest_to_prey)

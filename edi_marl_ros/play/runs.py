@@ -1,6 +1,7 @@
 """The run folder, in which every base records its episodes: `run.json` and one `.npz` an episode, with no pickle."""
 
 import json
+import math
 import time
 import zipfile
 import zlib
@@ -31,10 +32,12 @@ class Played(NamedTuple):
     number: int
     score: Score
     closest: float
-    """The least distance between two robots at any tick."""
+    """The least distance between two predators at any tick."""
     missed: int
     """Robot-steps for which the supervisor had no fresh pose, or a predator made no decision."""
     record: Record
+    closest_to_prey: float = math.inf
+    """The least distance between a predator and the prey at any tick."""
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,9 @@ def test_the_graph_plays_as_the_batch_does(tmp_path, game, settings):
         np.testing.assert_allclose(played.record.zeta, expected.zeta, atol=1e-4)
         assert played.score == pytest.approx(expected.score(model.game), abs=1e-4)
         assert played.missed == 0
+        *predators, prey = played.record.pose[1:, :, :2].swapaxes(0, 1)
+        assert 0 <= np.hypot(*(predators - prey).T).min() + 1e-9 - played.closest_to_prey < 0.21
+        assert played.closest <= np.hypot(*(predators[0] - predators[1]).T).min() + 1e-9
 
 
 def test_every_pose_gets_exactly_one_command(tmp_path):
