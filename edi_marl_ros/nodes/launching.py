@@ -11,7 +11,7 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.processes import GRACE, REFUSED, Process
+from edi_marl_ros.nodes.processes import FINISHED, GRACE, REFUSED, Process
 from edi_marl_ros.play import runs
 
 
@@ -75,7 +75,7 @@ def ending(name: str) -> Callable[[Any, LaunchContext], Action | None]:
         if context.is_shutdown:
             return None
         reason = f"the run is over, because {name} {processes.ending(event.returncode)}"
-        if event.returncode:
+        if event.returncode not in FINISHED:
             raise UserError(reason)
         return Shutdown(reason=reason)
 

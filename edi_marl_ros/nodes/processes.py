@@ -21,6 +21,8 @@ from edi_marl_ros.nodes.match import SPEEDS, Match
 
 LAUNCHER = "EDI_MARL_LAUNCHER"
 """The variable that holds the id of the process with which a node must end."""
+FINISHED = (0, -signal.SIGALRM)
+"""The exit statuses of a node that did its work: at once, or cut short while DDS was closing."""
 REFUSED = 2
 """The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
@@ -150,7 +152,7 @@ class Running:
         while True:
             for process in self.processes:
                 if process.essential and (status := self.children[process.name].poll()) is not None:
-                    if status == 0 and process is self.processes[0]:
+                    if status in FINISHED and process is self.processes[0]:
                         return True
                     raise UserError(f"the run is over, because {process.name} {ending(status)}")
             if time.monotonic() >= deadline:

@@ -22,6 +22,9 @@ from edi_marl_ros.errors import UserError, unknown
 from edi_marl_ros.nodes.processes import LAUNCHER, REFUSED
 from edi_marl_ros.nodes.topics import Topic
 
+TEARDOWN = 2.0
+"""Seconds that a node may take to leave the graph."""
+
 T = TypeVar("T")
 
 _signals: list[int] = []
@@ -137,18 +140,21 @@ def serve(make: Callable[[], Shell]) -> int:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: _signals.append(received))
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node, status = None, 1
     try:
         node = make()
-        try:
-            while not node.ending:
-                node.turn()
-        finally:
-            node.destroy_node()
+        while not node.ending:
+            node.turn()
+        status = 0
     except (UserError, OSError) as error:
         print(f"edi-marl: {error}", file=sys.stderr)
-        return REFUSED
+        status = REFUSED
     finally:
         for number in (signal.SIGINT, signal.SIGTERM):  # `ros2 launch` repeats the terminal's signal.
             signal.signal(number, signal.SIG_IGN)
+        # Fast DDS can spin for ever if a peer comes or goes just now. The timer's signal tells how the node had fared.
+        signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, TEARDOWN)
+        if node:
+            node.destroy_node()
         rclpy.shutdown()
-    return 0
+    return status

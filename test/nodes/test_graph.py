@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 from dataclasses import replace
 from functools import partial
 
@@ -103,6 +104,22 @@ def test_on_the_clock_it_obeys_start_and_stop_and_a_restarted_robot_rejoins(tmp_
 
         assert probe.call("/edi/stop").success
         probe.until(lambda: phases[-1] == "stopped" and set(commands[-10:]) == {STILL})
+
+
+@pytest.mark.parametrize(("turn", "finished"), [("self.done = True", True), ("raise UserError('cause')", False)])
+def test_a_node_whose_teardown_spins_still_ends_and_tells_how_it_fared(turn, finished):
+    script = f"""
+from edi_marl_ros import UserError
+from edi_marl_ros.nodes.shell import Shell, serve
+class Stuck(Shell):
+    def turn(self): {turn}
+    def destroy_node(self):
+        while True: pass
+serve(lambda: Stuck("stuck"))
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=DEADLINE)
+    assert (result.returncode in processes.FINISHED) == finished
+    assert ("cause" in result.stderr) != finished
 
 
 def fails(process):

@@ -95,6 +95,11 @@ class Probe(Shell):
         return self
 
     def __exit__(self, *_):
+        """Leave once the graph is quiet: Fast DDS can spin for ever if it closes while a peer comes or goes."""
+        before = None
+        while (now := (self.get_node_names_and_namespaces(), self.get_topic_names_and_types())) != before:
+            before = now
+            time.sleep(0.3)
         self.destroy_node()
         self.context.shutdown()
 
