@@ -28,8 +28,8 @@ class Watched:
         self.broadcast: Broadcast | None = None
         self.belief = np.zeros((0, 3))
         """`(x, y, age)` of each predator, itself first."""
-        self.located: deque[float] = deque(maxlen=100_000)
-        self.spoke: deque[float] = deque(maxlen=10_000)
+        self.located: deque[float] = deque(maxlen=5000)
+        self.spoke: deque[float] = deque(maxlen=5000)
         self.late, self.last_late, self.dropped, self.patience = 0, -math.inf, 0.0, FRESH
         bus.listen(topics.POSE, self._locate, name)
         if name != PREY:

@@ -49,7 +49,7 @@ def _robot(robots: Sequence[Watched], seat: int, now: float) -> Iterator[Marker]
 
 
 def _colour(seat: int, predators: int) -> tuple[float, float, float]:
-    return colorsys.hsv_to_rgb((0.05 + seat / predators) % 1, 0.7, 1.0)
+    return colorsys.hsv_to_rgb((0.55 + seat / predators) % 1, 0.7, 1.0)
 
 
 def _line(

@@ -1,5 +1,6 @@
 """The launch actions of a run in Webots."""
 
+import atexit
 import os
 import signal
 import tempfile
@@ -75,17 +76,23 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
     ]
 
     def clear_up(*_: object) -> None:
-        for action in (webots, *drivers):
-            _interrupt_children(action)
+        # `ros2 run` and `xvfb-run` pass no signal on, and Fast DDS now and then hangs on its way out.
+        children = [child for action in (webots, *drivers) for child in _children(action)]
+        _send(children, signal.SIGINT)
+        atexit.register(_send, children, signal.SIGKILL)
         folder.cleanup()
 
     return [*processes.team(scene.match), webots, *drivers, RegisterEventHandler(OnShutdown(on_shutdown=clear_up))]
 
 
-def _interrupt_children(action: Any) -> None:
-    """Do as a terminal's Ctrl-C does: `ros2 run` and `xvfb-run` pass no signal on to what they started."""
-    if action.process_details and action.return_code is None:
+def _children(action: Any) -> list[psutil.Process]:
+    with suppress(psutil.NoSuchProcess):
+        if action.process_details and action.return_code is None:
+            return psutil.Process(action.process_details["pid"]).children(recursive=True)
+    return []
+
+
+def _send(children: list[psutil.Process], number: signal.Signals) -> None:
+    for child in children:
         with suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(action.process_details["pid"]).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    child.send_signal(signal.SIGINT)
+            child.send_signal(number)

@@ -46,7 +46,7 @@ class Plugin(ABC):
     def stop(self) -> None:
         """Leave the graph. Webots may be gone by now, so this must not call it."""
         self.node.destroy_node()
-        self.node.context.shutdown()
+        rclpy.try_shutdown()
 
     @abstractmethod
     def connect(self, properties: Mapping[str, str]) -> None:
@@ -60,9 +60,9 @@ class Plugin(ABC):
         self.name, self.period, self.launcher = properties["name"], float(properties["tick"]), int(properties["pid"])
         if self.robot.getName() != self.name:
             raise UserError(f"the driver of {self.name} was connected to {self.robot.getName()}")
-        context = rclpy.Context()
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        self.node = Shell("base", namespace=self.name, context=context)
+        if not rclpy.ok():
+            rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+        self.node = Shell("base", namespace=self.name)
         self.connect(properties)
 
     def _guarded(self, work: Callable[[], None]) -> None:

@@ -10,6 +10,8 @@ MOTORS, LED = ("left wheel motor", "right wheel motor"), "led"
 GRAVITY = 9.81
 WHEEL_MASS = 0.06
 """Each wheel's share of the mass. Much lighter wheels make the solver jitter."""
+TYRE_WIDTH = 0.04
+"""As a share of the half track. A tyre may grip on its outer edge, so a wider one turns the robot too slowly."""
 FLOOR_GAP, CASTER_GAP, CASTER_RADIUS = 0.002, 0.0001, 0.002
 
 
@@ -85,7 +87,7 @@ PROTO {PROTOS[kind]} [
 
 def _wheel(body: Body, motor: str, y: float) -> str:
     wheels = body.wheels
-    hub, tyre = f"0 {y:g} {wheels.radius:g}", f"Cylinder {{ radius {wheels.radius:g} height {abs(y) / 25:g} }}"
+    hub, tyre = f"0 {y:g} {wheels.radius:g}", f"Cylinder {{ radius {wheels.radius:g} height {TYRE_WIDTH * abs(y):g} }}"
     # Twice what the tyre can pass to the floor. Webots' default of 10 N m would flip the robot.
     torque = body.mass * GRAVITY * wheels.radius
     return f"""\

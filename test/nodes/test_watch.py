@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from support.graph import Probe, domain, small_model  # noqa: F401
+from support.graph import Probe, described, domain, small_model  # noqa: F401
 from visualization_msgs.msg import MarkerArray
 
 from edi_marl_ros import Game, files
@@ -79,8 +79,8 @@ def test_rviz_is_pointed_at_the_markers():
 @pytest.mark.usefixtures("domain")
 def test_a_run_of_three_predators_can_be_watched(tmp_path):
     match = Match(small_model(tmp_path / "m.npz", predators=3), trigger="periodic:2", output=str(tmp_path / "run"))
-    graph = processes.Running([*processes.embedded(match, speed=2), processes.Process("watch", watch.__name__)])
-    with Probe() as probe, graph:
+    graph = processes.Running([*processes.embedded(match, speed=2), *described("monitor.launch.py", rqt="false")])
+    with graph, Probe() as probe:
         probe.create_timer(120, lambda: setattr(probe, "done", True))
         plugins = json.loads(wait_for_run(probe))["groups"]["pluginmanager"]["groups"]
         plots = [group["groups"]["plugin"]["keys"] for name, group in plugins.items() if "Plot" in name]

@@ -1,11 +1,17 @@
-"""`edi-marl doctor`, against a driver that reports what each test sets up."""
+"""`edi-marl doctor` and the launch file, against a driver that reports what each test sets up."""
 
+import os
 import socket
+import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import MagicMock, patch
 
 import pytest
+from support.graph import described, ubuntu_python
 
+from edi_marl_ros import UserError, files
 from edi_marl_ros.cli import main
 
 
@@ -96,3 +102,43 @@ def test_it_notices_a_taken_port(failures, port):
 def test_bad_options_are_refused(arguments, message, capsys):
     assert main(["doctor", *arguments]) == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.fixture
+def classes(driver):
+    """Records how the driver's launch actions are built."""
+    module = MagicMock()
+    names = ("launch.event_handlers", "webots_ros2_driver.webots_launcher", "webots_ros2_driver.webots_controller")
+    with patch.dict(sys.modules, dict.fromkeys(names, module)), patch.dict(os.environ):
+        yield module
+
+
+def test_the_launch_gives_the_driver_plain_strings(classes, port):
+    del os.environ["DISPLAY"]
+    with patch("shutil.which"):
+        started = described("tag_webots.launch.py", gui="False", mode="Fast", port=f"{port}.0")
+    assert started[0].parameters["base"] == "webots" and "WEBOTS_OFFSCREEN" in os.environ
+    webots = classes.WebotsLauncher.call_args.kwargs
+    assert (webots["gui"], webots["mode"], webots["port"]) == (False, "fast", str(port))
+    assert type(webots["world"]) is str
+    assert Path(webots["world"]).read_text() == (files.share() / "worlds/tag.wbt").read_text()
+    drivers = [call.kwargs for call in classes.WebotsController.call_args_list]
+    assert [driver["robot_name"] for driver in drivers] == ["world", "predator_0", "predator_1", "prey"]
+    for driver in drivers:
+        assert driver["port"] == str(port)
+        assert f"<name>{driver['robot_name']}<" in Path(driver["parameters"][0]["robot_description"]).read_text()
+    classes.OnShutdown.call_args.kwargs["on_shutdown"]()
+    assert not Path(webots["world"]).exists()
+
+
+def test_without_webots_the_launch_says_how_to_get_it_and_does_not_prompt(classes, driver, port):
+    driver.get_webots_home = lambda: None
+    with pytest.raises(UserError, match=r"not found: install .* tag_sim\.launch\.py"):
+        described("tag_webots.launch.py", port=str(port))
+    classes.WebotsLauncher.assert_not_called()
+
+
+def test_the_plugins_and_the_monitor_need_only_ubuntus_libraries():
+    modules = ("webots.plugins", "webots.scene", "webots.checks", "nodes.watch", "nodes.watch_rqt")
+    with ubuntu_python() as python:
+        subprocess.run([python, "-c", "import " + ", ".join(f"edi_marl_ros.{name}" for name in modules)], check=True)

@@ -60,18 +60,20 @@ def test_plugins_in_their_own_processes_play_and_all_end_on_ctrl_c(tmp_path, por
         stack.callback(child.kill)
         return child
 
-    with ExitStack() as stack, Probe() as probe, processes.Running(processes.team(scene.match)) as graph:
+    with ExitStack() as stack, processes.Running(processes.team(scene.match)) as graph:
         webots = start("webots", f"--port={port}", "--mode=fast", str(scene.world))
         drivers = [
             start("driver", f"robot_description:={urdf}", WEBOTS_CONTROLLER_URL=f"ipc://{port}/{name}")
             for name, urdf in scene.descriptions.items()
         ]
-        episodes = probe.collect(topics.EPISODE)
-        probe.until(lambda: episodes and episodes[-1].number >= 2)
+        with Probe() as probe:
+            episodes = probe.collect(topics.EPISODE)
+            probe.until(lambda: episodes and episodes[-1].number >= 3)
         # With the supervisor halted, every robot's plugin comes to wait for a command that will never be sent.
         graph.children["supervisor"].send_signal(signal.SIGSTOP)
         for child in (webots, *drivers, *graph.children.values()):
             child.send_signal(signal.SIGINT)
-        assert [child.wait(DEADLINE / 2) for child in (webots, *drivers)] == [0] * 5
+        assert webots.wait(DEADLINE / 2) == 0
+        assert {child.wait(DEADLINE / 2) for child in drivers} <= {0, -signal.SIGALRM}
         graph.children["supervisor"].send_signal(signal.SIGCONT)
     assert len(runs.read(scene.match.output)) >= 2

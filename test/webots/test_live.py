@@ -54,9 +54,10 @@ def test_tag_keeps_its_score(launch, tmp_path, robot, episodes):
 
 @pytest.mark.parametrize("end", ["Ctrl-C", "a node is killed"])
 def test_nothing_outlives_the_launch(launch, tmp_path, end):
-    with launch() as process, Probe() as probe:
-        episodes = probe.collect(topics.EPISODE)
-        probe.until(lambda: process.poll() is not None or (episodes and episodes[-1].number), DEADLINE)
+    with launch() as process:
+        with Probe() as probe:
+            episodes = probe.collect(topics.EPISODE)
+            probe.until(lambda: process.poll() is not None or (episodes and episodes[-1].number > 1), DEADLINE)
         children = psutil.Process(process.pid).children(recursive=True)
         if end == "Ctrl-C":
             os.killpg(process.pid, signal.SIGINT)

@@ -17,6 +17,7 @@ from edi_marl_ros.game.body import load_body
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.messages import STILL, Broadcast
+from edi_marl_ros.nodes.shell import Shell
 from edi_marl_ros.webots import plugins
 from edi_marl_ros.webots.scene import stage
 
@@ -27,11 +28,16 @@ FLAT_OUT = (1.0, 0.0)
 pytestmark = pytest.mark.usefixtures("domain")
 
 
-class Rig:
-    def __init__(self, scene, session, probe):
-        self.match, self.session, self.engine, self.probe = scene.match, session, session.engine, probe
-        self.poses = [probe.collect(topics.POSE, name) for name in NAMES]
-        self.drive, self.call = [probe.sender(topics.SIM_CMD_VEL, name) for name in NAMES], probe.sender(topics.STARTS)
+class Rig(Shell):
+    """It shares the plugins' context, because Fast DDS can hang when two participants leave together."""
+
+    collect, until = Probe.collect, Probe.until
+
+    def __init__(self, scene, session):
+        super().__init__("rig")
+        self.match, self.session, self.engine = scene.match, session, session.engine
+        self.poses = [self.collect(topics.POSE, name) for name in NAMES]
+        self.drive, self.call = [self.sender(topics.SIM_CMD_VEL, name) for name in NAMES], self.sender(topics.STARTS)
 
     def run(self, command, ticks):
         """Give all robots a command for some ticks, and return `(tick, robot, 4)` poses from before each."""
@@ -41,14 +47,14 @@ class Rig:
                 send(command)
             while self.engine.time < self.ticks * self.match.tick - 1e-6:
                 self.session.step()
-            self.probe.until(lambda: all(len(poses) == self.ticks for poses in self.poses))
+            self.until(lambda: all(len(poses) == self.ticks for poses in self.poses))
         return np.array([poses[-ticks:] for poses in self.poses]).swapaxes(0, 1)
 
     def reset(self, starts):
         """Do as the supervisor does."""
         self.run(STILL, 3)
         self.call(starts)
-        self.probe.until(lambda: abs(self.run(STILL, 1)[0, :, 1:3] - np.array(starts)[:, :2]).max() < 0.005)
+        self.until(lambda: abs(self.run(STILL, 1)[0, :, 1:3] - np.array(starts)[:, :2]).max() < 0.005)
         return self.run(STILL, 2)
 
 
@@ -58,8 +64,12 @@ def rig(tmp_path):
     def start(robot="elisa3"):
         scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")), robot)
         shipped = files.share() / "worlds/tag.wbt" if robot == "elisa3" else None
-        with Probe(clock=False) as probe, Session(scene, shipped) as session:
-            yield Rig(scene, session, probe)
+        with Session(scene, shipped) as session:
+            robots = Rig(scene, session)
+            try:
+                yield robots
+            finally:
+                robots.destroy_node()
             assert not session.engine.console
 
     return start
@@ -109,17 +119,17 @@ def test_robots_rest_where_a_reset_puts_them(rig, robot):
 
 def test_four_ticks_last_a_quarter_second_on_one_clock(rig):
     with rig() as robots:
-        clock = robots.probe.collect(topics.CLOCK)
-        robots.probe.until(lambda: robots.run(STILL, 2).size and len(clock) > 4)
+        clock = robots.collect(topics.CLOCK)
+        robots.until(lambda: robots.run(STILL, 2).size and len(clock) > 4)
         times = [pose.time for pose in robots.poses[0]]
         assert [b - a for a, b in pairwise(times[:5])] == pytest.approx([0.06, 0.065, 0.06, 0.065])
-        assert set(clock) <= set(times) and robots.probe.count_publishers("/clock") == 1
+        assert set(clock) <= set(times) and robots.count_publishers("/clock") == 1
 
 
 def test_the_led_flashes_for_a_broadcast(rig):
     with rig() as robots:
-        robots.probe.sender(topics.STATE, "predator_1")(Broadcast(0, 0, 0))
-        robots.probe.until(lambda: robots.run(STILL, 1).size and len(robots.engine.lit) == 2)
+        robots.sender(topics.STATE, "predator_1")(Broadcast(0, 0, 0))
+        robots.until(lambda: robots.run(STILL, 1).size and len(robots.engine.lit) == 2)
         (on, *first), (off, *second) = robots.engine.lit
         assert (first, second) == (["predator_1", 1], ["predator_1", 0]) and off - on == pytest.approx(0.25)
 
@@ -133,7 +143,7 @@ def test_a_fallen_robot_ends_the_run(rig):
 def test_a_reset_that_does_not_hold_ends_the_run(rig):
     with rig() as robots, pytest.raises(SystemExit, match="predator_0 was put at"):
         robots.call([(1.02, 0.0, 0.0), *LANES[1:]])
-        robots.probe.until(lambda: not robots.run(STILL, 1).size)
+        robots.until(lambda: not robots.run(STILL, 1).size)
 
 
 def test_a_wait_for_a_command_has_a_deadline(rig, monkeypatch):

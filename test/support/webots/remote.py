@@ -90,6 +90,7 @@ def driver(arguments):
             peer.send(None)
             peer.recv()
             plugin.step()
+    signal.alarm(10)  # Fast DDS can hang when its peers leave at the same moment.
     plugin.stop()
 
 
