@@ -6,7 +6,7 @@ from edi_marl_ros.hardware.fleet import Arena, Member
 from edi_marl_ros.hardware.place import Place
 
 LOST = Place(math.nan, math.nan, math.nan)
-FROZEN = 0.3
+FROZEN = 0.25
 """Seconds for which a marker may report the very same place while its robot is driven."""
 
 

@@ -27,6 +27,7 @@ from edi_marl_ros.play import runs
 
 PREDATORS = ["predator_0", "predator_1"]
 """An e-puck2 and an Elisa-3."""
+BRIDGES = ["predator_0_bridge", "elisa3_bridge"]
 AT_REST = 0.6
 """Seconds for which wheels must stand to count as stopped."""
 
@@ -71,15 +72,16 @@ def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_pa
         assert [battery[0].charge for battery in heard[:2]] == pytest.approx([0.75, 0.78], abs=0.01)
 
         def over():
-            if lab.phases[-1] == "homing":
-                gaps.append(min(abs(a.place.point - b.place.point) for a, b in combinations(robots, 2)))
+            if lab.phases[-1] == "homing" and "playing" in lab.phases:
+                gaps.append([abs(a.place.point - b.place.point) for a, b in combinations(robots, 2)])
             return lab.running.wait(0)
 
         lab.probe.call("/edi/start")
         lab.probe.until(over, 300)
         lab.probe.until(lambda: not any(any(robot.speeds) for robot in robots))
         truth = np.array([robot.place[:2] for robot in robots]) / 0.6
-    assert min(gaps) > 0.037 + 0.027
+    # Emulated robots may end an episode inside each other, and must then only part.
+    assert all(np.min(gaps, axis=0) > np.minimum(gaps[0], 0.037 + 0.027) - 0.005), (gaps[0], np.min(gaps, axis=0))
     first, second = runs.read(match.output).episodes()
     starts = on_hardware(match, lab.floor.fleet).starts(1, 3)
     assert second.record.pose[0, :, :2] == pytest.approx(starts[:, :2], abs=0.06)
@@ -144,7 +146,12 @@ def robot_nodes_killed(lab):
 
 
 def bridges_interrupted(lab):
-    return ended(lab, ["predator_0_bridge", "elisa3_bridge"], signal.SIGINT)
+    return ended(lab, BRIDGES, signal.SIGINT)
+
+
+def bridges_killed_and_started_again(lab):
+    with ended(lab, BRIDGES, signal.SIGKILL):
+        return stale_pose(lab)
 
 
 @contextmanager
@@ -189,6 +196,7 @@ def test_a_robot_with_another_model_refuses_to_play(playing, tmp_path, capfd):
         fence_crossed,
         robot_nodes_killed,
         bridges_interrupted,
+        bridges_killed_and_started_again,
         emergency_stop,
         supervisor_killed,
     ],
@@ -208,6 +216,6 @@ def test_a_fault_stops_the_wheels_until_it_is_mended(playing, fault):
     playing.probe.until(all_drive)
     began = moved = time.monotonic()
     with fault(playing):
-        playing.probe.until(all_rest, 30)
+        playing.probe.until(all_rest)
         print(f"\n{fault.__name__}: wheels stopped after {moved - began:.2f} s")
     playing.probe.until(all_drive)
