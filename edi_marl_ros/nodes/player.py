@@ -8,6 +8,7 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.particle import ACTIONS, particle_step
 from edi_marl_ros.game.rules import PREY
 from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.lag import Lag
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.messages import Command, Episode, Note
 from edi_marl_ros.nodes.roles import Predator, Prey
@@ -22,7 +23,7 @@ class Player:
         self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
         self.fingerprint = model.fingerprint
         self.role = Prey(model) if name == PREY else Predator(bus, model, name)
-        self.tracker = Tracker(self.game.wheels.top_speed)
+        self.tracker, self.lag = Tracker(self.game.wheels.top_speed), Lag()
         self.match = Match()
         self.began: float | None = None
         self._episode: Episode | None = None
@@ -68,8 +69,9 @@ class Player:
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
-        pose, waypoint = np.array(self.tracker.pose), np.array(self.waypoint)
-        speed, yaw_rate = self.game.steer(pose[1:3], pose[3], waypoint, tick) / self.match.stretch
+        position, heading = self.lag.ahead(self.tracker.pose, self.match.stretch)
+        self.lag.command = self.game.steer(position, heading, np.array(self.waypoint), tick)
+        speed, yaw_rate = self.lag.command / self.match.stretch
         return speed * self.match.scale, yaw_rate
 
     def _enter(self, episode: Episode) -> None:

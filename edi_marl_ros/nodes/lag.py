@@ -1,0 +1,49 @@
+"""Steering a robot whose wheels follow their commands late."""
+
+import math
+
+import numpy as np
+
+from edi_marl_ros.game.drive import TICK, drive
+from edi_marl_ros.nodes.messages import Pose
+
+MEMORY = 0.99
+"""The weight that a tick keeps for each later one."""
+PRIOR = 20.0
+"""Squared changes of yaw rate, in (rad/s)², that count as evidence of no lag."""
+NEGLIGIBLE = 0.05
+
+
+class Lag:
+    """Learns by what share of a tick commands are late, and looks that far ahead (a Smith predictor).
+
+    A late robot turns by a mix of its last two commands; least squares on its heading gives the mix. Without this,
+    one tick of lag makes Algorithm 3 weave. Commands are in the game's units.
+    """
+
+    def __init__(self) -> None:
+        self.command = self._earlier = np.zeros(2)
+        """The newest command. Whoever steers sets it."""
+        self._pose = Pose(-math.inf, 0.0, 0.0, 0.0)
+        self._product = self._square = 0.0
+
+    @property
+    def share(self) -> float:
+        """The lag as a share of a tick."""
+        share = min(self._product / (self._square + PRIOR), 1.0)
+        return share if share > NEGLIGIBLE else 0.0
+
+    def ahead(self, pose: Pose, stretch: float) -> tuple[np.ndarray, np.ndarray]:
+        """Take in a pose, and return the position and heading at which a command given now takes effect."""
+        gap = (pose.time - self._pose.time) / stretch
+        if not 0 <= gap < 1.5 * TICK:
+            self._pose, self._earlier = pose, np.zeros(2)
+        elif gap > 0.5 * TICK:
+            turned = math.remainder(pose.heading - self._pose.heading, math.tau) / gap
+            change, surplus = self._earlier[1] - self.command[1], turned - self.command[1]
+            if abs(surplus) < 2 * abs(change):  # More than that is a jump or a collision, and no lag.
+                self._product = MEMORY * self._product + change * surplus
+                self._square = MEMORY * self._square + change**2
+            self._pose, self._earlier = pose, self.command
+        position, heading = np.array(pose[1:3]), np.array(pose.heading)
+        return drive(position, heading, self._earlier, share * TICK) if (share := self.share) else (position, heading)
