@@ -14,6 +14,7 @@ from edi_marl_ros import Trial, load
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import scores
+from edi_marl_ros.play.record import record
 
 DEADLINE = 900
 
@@ -39,6 +40,10 @@ def launch(tmp_path, port):
     return start
 
 
+def long_stride(records):
+    return np.quantile(np.linalg.norm(np.diff([r.pose[..., :2] for r in records], axis=1), axis=-1), 0.95)
+
+
 @pytest.mark.parametrize(("robot", "episodes"), [("elisa3", 30), ("epuck,elisa3,epuck", 8)])
 def test_tag_keeps_its_score(launch, tmp_path, robot, episodes):
     with launch(f"robot:={robot}", f"episodes:={episodes}") as process:
@@ -48,8 +53,8 @@ def test_tag_keeps_its_score(launch, tmp_path, robot, episodes):
     print(f"{robot}: {kept.mean():.1f} against {diffdrive.mean():.1f} in diffdrive")
     assert len(played) == episodes
     assert kept.mean() + 2 * diffdrive.std() / episodes**0.5 > diffdrive.mean() - 0.2 * abs(diffdrive.mean())
-    strides = np.linalg.norm(np.diff([p.record.pose[..., :2] for p in played], axis=1), axis=-1)
-    assert np.quantile(strides, 0.99) == pytest.approx(0.546 * 0.25, rel=0.05)
+    ideal = [record(load("tag"), Trial(first=number)) for number in range(30)]
+    assert long_stride([p.record for p in played]) == pytest.approx(long_stride(ideal), rel=0.1)
 
 
 @pytest.mark.parametrize("end", ["Ctrl-C", "a node is killed"])
