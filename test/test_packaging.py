@@ -25,7 +25,7 @@ def test_an_installation_finds_its_files_and_has_its_executables(tmp_path):
     for file in (file for folder in SHARED for file in (source / folder).rglob("*.*")):
         assert (share / file.relative_to(source)).is_file()
     assert (prefix / "share/ament_index/resource_index/packages/edi_marl_ros").is_file()
-    assert (site / "edi_marl_ros/py.typed").is_file()
+    assert all((site / file.relative_to(source)).is_file() for file in (source / "edi_marl_ros").rglob("*.*"))
     assert [path.name for path in (prefix / "bin").iterdir()] == ["edi-marl"]
     assert all(os.access(prefix / "lib/edi_marl_ros" / path.name, os.X_OK) for path in (ROOT / "scripts").iterdir())
 

@@ -12,7 +12,7 @@ from edi_marl_ros.hardware.deployment import base
 from edi_marl_ros.hardware.fleet import Arena, Member
 from edi_marl_ros.hardware.locator import Marker, Odometer
 from edi_marl_ros.hardware.place import Place
-from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.nodes.processes import FINISHED, Running
 from edi_marl_ros.nodes.topics import CMD_VEL, POSE
 
 FLEET = {
@@ -75,7 +75,7 @@ def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab
     timer.reset()
     probe.until(lambda: plain[-1] == (25, -2))
     relay.send_signal(signal.SIGINT)
-    probe.until(lambda: relay.poll() == 0 and plain[-1] == (0, 0))
+    probe.until(lambda: relay.poll() in FINISHED and plain[-1] == (0, 0))
 
 
 def test_a_marker_that_freezes_under_a_driven_robot_is_lost_until_it_moves():
