@@ -33,6 +33,9 @@ class Table:
         self.values = values
         self._tensors: dict[Any, Array] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.values,)  # A model that comes back from a GPU must not bring its tensors.
+
     def like(self, x: Array) -> Array:
         """Return the values in the library of `x`."""
         if isinstance(x, np.ndarray):

@@ -9,3 +9,4 @@ variants:
   no symmetry: {networks: {symmetric: false}}
   shared actor: {networks: {shared: true}}
   trained in silence: {talking: {rule: never}, lrrl: {kernel: none}, trigger: none}
+  thesis recipe, as long: {base: thesis, game: {environment: diffdrive}, updates: 60000, trigger: none}

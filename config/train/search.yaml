@@ -1,6 +1,7 @@
 # A predator sees the prey only nearby, so silence loses. The source of models/search.npz.
 game:
   sight: 0.7
+updates: 40000
 networks:
   layout: [velocity, position, teammates, prey, prey_velocity, prey_bearing, told, ages, seen]
   shared: true

@@ -5,6 +5,8 @@ game:
 updates: 40000
 networks:
   shared: true
+talking:
+  between: [0.05, 0.6]
 trigger:
   critic_updates: 4000
   budget: 44

@@ -100,7 +100,7 @@ class Talking(Settings):
 
 @dataclass(frozen=True)
 class Flaws(Settings):
-    """The worst that a world is dealt. Half of the worlds are spared each flaw."""
+    """A third of the worlds are spared each flaw, a third get all of it, and the rest get a part."""
 
     lag: Share = 0.0
     """Share of a tick by which commands are late."""

@@ -24,17 +24,23 @@ def ladder(model: Model, trial: Trial, rules: Sequence[str] = RULES) -> list[Tri
     return list(dict.fromkeys(rungs))
 
 
-def point(name: str, trigger: Trigger, score: Score) -> Row:
+def rule_and_value(trigger: str) -> Row:
+    """Split a trigger's name. A recorded episode whose threshold was changed during play has no one value."""
+    rule, _, number = trigger.partition(":")
+    return {"rule": rule, "value": np.nan if number == "varied" else float(number or 0)}
+
+
+def point(name: str, trigger: str, score: Score) -> Row:
     """Summarise one trigger's episodes."""
     _, low, high = over_episodes(score.thesis_score)
     means = score.means() | {"thesis_score_low": low, "thesis_score_high": high, "episodes": score.tags.size}
-    return {"model": name, "trigger": str(trigger), "rule": trigger.rule, "value": float(trigger.value)} | means
+    return {"model": name, "trigger": trigger, **rule_and_value(trigger), **means}
 
 
 def sweep(name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model]) -> Iterator[Row]:
     """Yield a point for each trigger."""
     for trigger in triggers:
-        yield point(name, trigger, scores(model.using(trigger), trial, prey))
+        yield point(name, str(trigger), scores(model.using(trigger), trial, prey))
 
 
 def recorded(name: str, run: Run) -> Iterator[Row]:
@@ -43,4 +49,4 @@ def recorded(name: str, run: Run) -> Iterator[Row]:
     for episode in run.episodes():
         played.setdefault(episode.trigger, []).append(episode.score)
     for trigger, episodes in played.items():
-        yield point(name, Trigger.parse(trigger), Score(*np.transpose(episodes)))
+        yield point(name, trigger, Score(*np.transpose(episodes)))

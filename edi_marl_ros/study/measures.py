@@ -59,7 +59,8 @@ def for_thesis(model: Model, prey: Sequence[Model], episodes: int) -> list[Row]:
 
 def from_webots(run: Run) -> list[Row]:
     """Read what `for_thesis` would measure from recorded episodes. ζ by steps apart needs some played with `never`."""
-    rows = [_point("curve", Trigger.parse(trigger)) | means for trigger, means in run.means().items()]
+    steady = {trigger: means for trigger, means in run.means().items() if not trigger.endswith(":varied")}
+    rows = [_point("curve", Trigger.parse(trigger)) | means for trigger, means in steady.items()]
     if silent := [played.record.zeta.mean(1) for played in run.episodes() if played.trigger == "never"]:
         rows += _apart(np.mean(silent, 0)[1:])
     return [row | {"environment": "webots"} for row in rows]

@@ -1,0 +1,12 @@
+# The thesis's environment A, where prey dodge faster and seeds differ more. The source of models/tag_particle.npz.
+game:
+  environment: particle
+updates: 50000
+optimiser:
+  learning_rate: 0.006
+  discount: 0.975
+exploration:
+  start: 0.5
+  floor: 0.15
+trigger:
+  budget: 4
