@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import chance
 from edi_marl_ros.hardware import topics
+from edi_marl_ros.hardware.device import FAREWELL
 from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station, EPuck2
 from edi_marl_ros.hardware.fleet import Fleet, Part
 from edi_marl_ros.hardware.place import Place
@@ -61,7 +62,8 @@ class EmulatorNode(Shell):
         self.create_timer(MOCAP_PERIOD, self.floor.film)
 
     def destroy_node(self) -> None:
-        """Switch the robots off."""
+        """Switch the robots off, once bridges that end with it have sent their last stop."""
+        time.sleep(2 * FAREWELL)
         self.floor.close()
         super().destroy_node()
 
