@@ -32,10 +32,10 @@ def test_tag_keeps_its_score(tmp_path, delay):
     assert engine.worst_tilt < 30 and not engine.console
 
 
-def test_a_seed_gives_the_same_episode_whenever_it_is_played(tmp_path):
-    match = Match(small_model(tmp_path / "m.npz"), trigger="always,never,always,always", episodes=1)
-    first, _, *again = (played.record.pose for played in play(tmp_path, match)[0].episodes())
-    assert all(np.allclose(first[..., :2], pose[..., :2], atol=0.002) for pose in again)
+def test_a_seed_gives_the_same_run_again(tmp_path):
+    match = Match(small_model(tmp_path / "m.npz"), episodes=4)
+    first, again = ([played.record.pose for played in play(tmp_path / name, match)[0].episodes()] for name in "ab")
+    assert np.allclose(first, again, atol=1e-4)
 
 
 def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
