@@ -21,7 +21,7 @@ BASE = ["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "psutil>=5.9", "pyusb>
 TRAIN = ["torch>=2.4", "tensorboard"]
 STUDY = [*TRAIN, "dask", "distributed", "jinja2", "scikit-learn", "scipy"]
 PETTINGZOO = ["pettingzoo>=1.24"]
-CHECKS = ["hypothesis", "mujoco", "mypy", "pytest", "ruff", "stable-baselines3", "types-PyYAML", "types-tqdm"]
+CHECKS = ["mujoco", "mypy", "pytest", "ruff", "stable-baselines3", "types-PyYAML", "types-tqdm"]
 
 
 def files(folder: Path) -> list[str]:

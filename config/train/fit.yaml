@@ -4,5 +4,8 @@ optimiser:
   discount: 0.9
   tau: 0.03
 trigger:
-  critic_updates: 10000
+  widths: [128, 128, 64]
+  critic_updates: 12000
+  samples: 2000000
+  updates: 20000
   budget: 4

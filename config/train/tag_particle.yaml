@@ -1,4 +1,4 @@
-# The thesis's environment A, where prey dodge faster and seeds differ more. The source of models/tag_particle.npz.
+# The thesis's environment A, where prey dodge faster and seeds differ more.
 game:
   environment: particle
 updates: 50000
@@ -8,5 +8,3 @@ optimiser:
 exploration:
   start: 0.5
   floor: 0.15
-trigger:
-  budget: 4

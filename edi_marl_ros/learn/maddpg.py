@@ -58,7 +58,7 @@ class Maddpg:
         critic, optimiser = self.critics[side], self.recipe.optimiser
         ahead = values(critic.target, critic_inputs(self.recipe, later.situation, later_action)).amin(-2)
         reward = now.reward[..., -1:] if side == PREY else now.reward[..., : self.heads]
-        target = reward + optimiser.discount**optimiser.horizon * ahead
+        target = reward + optimiser.discount * ahead
         error = values(critic.live, critic_inputs(self.recipe, now.situation, now.action)) - target[..., None, :]
         loss = seed_mean(error.square())
         critic.descend(loss, optimiser.tau)

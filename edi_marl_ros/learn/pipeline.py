@@ -8,7 +8,7 @@ import torch
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.progress import Progress, Report, quiet
-from edi_marl_ros.learn.recipe import Fit, Opponents, Recipe
+from edi_marl_ros.learn.recipe import Fit, Opponents, Recipe, Talking
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.learn.zeta import fit_zeta, frozen_trainer, inherit, with_trigger
@@ -75,7 +75,7 @@ def fit_trigger(model: Model, recipe: Recipe, trial: Trial, device: str = "cpu",
     """Give any frozen team a calibrated ζ-network. The recipe's `trigger` says how, and the rest shapes its critic."""
     fit, symmetric = recipe.trigger or Fit(), model.mind.actor.symmetry is not None
     networks = replace(recipe.networks, layout=model.mind.layout, symmetric=symmetric)
-    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents())
+    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents(), talking=Talking())
     with one_thread():
         (zeta,) = fit_zeta(frozen_trainer(recipe, fit, [model], [trial.seed], open_device(device)), fit, report)
     return with_trigger(replace(model, notes=model.notes | {"trigger": asdict(fit)}), zeta, fit, trial)

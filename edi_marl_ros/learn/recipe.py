@@ -15,8 +15,8 @@ from edi_marl_ros.team.triggers import trigger
 
 CONFIG = "config.yaml"
 """The resolved recipe in a run's folder."""
-MAX_REPLAY = 2**29
-"""Numbers in one seed's replay buffer: 2 GiB."""
+MAX_ROUND = 2**22
+"""The most steps × worlds × predators² in one round, which bounds its memory at about 2 GB."""
 
 Widths = Annotated[tuple[int, ...], Range(1, 2048)]
 Count = Annotated[int, Range(1, 10**8)]
@@ -49,17 +49,14 @@ class Optimiser(Settings):
     """Each round plays one episode in every world, then updates."""
 
     worlds: Annotated[int, Range(1, 2**16)] = 256
-    round_updates: Count = 128
+    round_updates: Annotated[int, Range(1, 4096)] = 128
     replay_rounds: Count = 16
-    batch: Annotated[int, Range(1, 2**16)] = 512
+    """Fewer are kept if they would take over 512 MiB a seed."""
+    batch: Annotated[int, Range(1, 2**14)] = 512
     learning_rate: Rate = 0.003
-    actor_rate: Rate = 1.0
-    """The actors' learning rate as a multiple of the critics'."""
     final_rate: Share = 0.05
     """The share of the learning rate that is left at the end."""
     discount: Annotated[float, Range(0, 0.999)] = 0.9
-    horizon: Annotated[int, Range(1, 20)] = 1
-    """Steps of real reward in a critic's target."""
     tau: Share = 0.01
     actor_every: Annotated[int, Range(1, 16)] = 2
     """Updates of the predators' critic for each update of the other networks."""
@@ -171,15 +168,18 @@ class Recipe(Settings):
         super().__post_init__()
         game, optimiser = self.game, self.optimiser
         reward[game.reward], trigger[self.talking.rule]
+        if (
+            not self.networks.layout
+            or max(map(len, (self.networks.actor, self.networks.critic, self.networks.prey))) > 16
+        ):
+            raise UserError("networks needs a layout, and at most 16 hidden layers each")
         if self.networks.symmetric and "position" not in self.networks.layout:
             raise UserError("networks.symmetric needs `position` in networks.layout")
-        if optimiser.horizon > game.steps:
-            raise UserError("optimiser.horizon is longer than an episode")
         if self.talking.rule.lower() == "learned" and self.start is None:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
-        width = 3 * game.predators * len(columns(self.networks.layout, game.predators))
-        if optimiser.replay_rounds * optimiser.worlds * game.steps * width > MAX_REPLAY:
-            raise UserError("the replay buffer would pass 2 GiB; lower optimiser.worlds or optimiser.replay_rounds")
+        if optimiser.worlds > (most := MAX_ROUND // (game.steps * game.predators**2)):
+            raise UserError(f"optimiser.worlds may be at most {most} for this game, or a round will not fit in memory")
+        columns(self.networks.layout, game.predators)
 
 
 def load_recipe(name: str | Path = "tag", changes: Mapping[str, Any] | None = None) -> Recipe:

@@ -12,6 +12,8 @@ from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.stack import take
 from edi_marl_ros.play.evaluate import Moment
 
+MAX_NUMBERS = 2**27
+
 
 class Steps(NamedTuple):
     """Played steps, as `(seed, step, world, ...)` or, once sampled, `(seed, sample, ...)`."""
@@ -21,7 +23,7 @@ class Steps(NamedTuple):
     prey_observation: Tensor
     action: Tensor
     reward: Tensor
-    """Each robot's, scaled and discounted over the horizon."""
+    """Each robot's, scaled."""
     learning_prey: Tensor
     """1 where the learning prey played."""
     stale: Tensor
@@ -33,8 +35,6 @@ class Steps(NamedTuple):
         described = [situation(recipe, moment.before.world, moment.said) for moment in moments]
         observation = torch.stack([moment.said.observation for moment in moments], 1)
         rewards = recipe.game.rewards(torch.stack([moment.after.world.position for moment in moments], 1))
-        optimiser = recipe.optimiser
-        reward = sum(optimiser.discount**k * rewards.roll(-k, 1) for k in range(optimiser.horizon))
         stale = observation[..., :0]
         if recipe.lrrl.kernel == "stale":
             stale = torch.stack([stale_observation(layout, moments, step) for step in range(len(moments))], 1)
@@ -43,7 +43,7 @@ class Steps(NamedTuple):
             observation,
             torch.stack([moment.said.prey_observation for moment in moments], 1),
             torch.stack([moment.action for moment in moments], 1),
-            optimiser.reward_scale * torch.as_tensor(reward),
+            recipe.optimiser.reward_scale * rewards,
             learning_prey.to(observation)[:, None].expand(*observation.shape[:3], 1),
             stale,
         )
@@ -52,10 +52,11 @@ class Steps(NamedTuple):
 class Replay:
     """Whole episodes side by side. A step's successor is a later row, so each is stored once and none is terminal."""
 
-    def __init__(self, rounds: int, horizon: int, example: Steps) -> None:
+    def __init__(self, rounds: int, example: Steps) -> None:
         seeds, self.steps, self.worlds = example.action.shape[:3]
-        self.horizon, self.shapes = horizon, [column.shape[3:] for column in example]
+        self.shapes = [column.shape[3:] for column in example]
         self.widths = [math.prod(shape) for shape in self.shapes]
+        rounds = min(rounds, max(MAX_NUMBERS // (self.steps * self.worlds * sum(self.widths)), 1))
         self.rows = example.action.new_zeros(seeds, rounds, self.steps, self.worlds, sum(self.widths))
 
     def store(self, turn: int, steps: Steps) -> None:
@@ -64,13 +65,12 @@ class Replay:
 
     def transitions(self, rounds_played: int) -> int:
         """Return how many transitions there are to sample from."""
-        return min(rounds_played, self.rows.shape[1]) * (self.steps - self.horizon) * self.worlds
+        return min(rounds_played, self.rows.shape[1]) * (self.steps - 1) * self.worlds
 
     def sample(self, index: Tensor) -> tuple[Steps, Steps]:
-        """Return the transitions with the given numbers: the steps, and those a horizon later."""
-        skip = self.horizon * self.worlds
-        row = index + index // (self.steps * self.worlds - skip) * skip
-        return self._unpack(row), self._unpack(row + skip)
+        """Return the transitions with the given numbers: the steps, and those that followed."""
+        row = index + index // ((self.steps - 1) * self.worlds) * self.worlds
+        return self._unpack(row), self._unpack(row + self.worlds)
 
     def _unpack(self, row: Tensor) -> Steps:
         columns = take(self.rows.flatten(1, 3), row).split(self.widths, -1)

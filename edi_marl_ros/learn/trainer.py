@@ -26,7 +26,8 @@ from edi_marl_ros.team.symmetry import Symmetry, order
 from edi_marl_ros.team.triggers import Trigger
 
 CRITIC_HEAD_START = 0.1
-"""When training continues from a model, the share of it in which only the new critics learn."""
+"""When training continues from a model, the share of it in which only the new critics learn. The actors' learning rate
+then rises over twice that share."""
 
 
 class Trainer:
@@ -48,7 +49,7 @@ class Trainer:
         self.candidates = [mind.actor.map(torch.clone) for _ in range(recipe.candidates)]
         example = self._collect(*Luck.draw(recipe, dice))[0]
         self.learner = Maddpg(recipe, actor, Trained(prey), example, dice)
-        self.replay = Replay(recipe.optimiser.replay_rounds, recipe.optimiser.horizon, example)
+        self.replay = Replay(recipe.optimiser.replay_rounds, example)
         self._graphed_collect, self._graphed_update = Graphed(self._collect), Graphed(self._update)
 
     @property
@@ -102,11 +103,11 @@ class Trainer:
     def _schedule(self, progress: float) -> None:
         recipe, learner, optimiser = self.recipe, self.learner, self.recipe.optimiser
         rate = optimiser.learning_rate * (1 - (1 - optimiser.final_rate) * progress)
-        waiting = self.continues and progress < CRITIC_HEAD_START
+        ramp = min(max(progress / CRITIC_HEAD_START - 1, 0) / 2, 1) if self.continues else 1
         for critic in learner.critics:
             critic.rate.fill_(rate)
         for actor in (learner.actor, learner.prey):
-            actor.rate.fill_(0.0 if waiting else rate * optimiser.actor_rate)
+            actor.rate.fill_(ramp * rate)
         learner.lrrl.active.fill_(progress >= recipe.lrrl.after)
         self.level.fill_(max(recipe.exploration.start * (1 - progress), recipe.exploration.floor))
         if recipe.learners in ("both", "prey"):

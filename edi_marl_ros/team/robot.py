@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -124,7 +125,8 @@ class Robot:
 
 
 def _points(*points: object) -> np.ndarray:
-    array = np.array(points, float)
-    if array.shape[1:] != (2,) or not math.isfinite(array.sum()):
-        raise UserError(f"positions and velocities must be finite (x, y) pairs, not {points}")
-    return array
+    with suppress(TypeError, ValueError):
+        array = np.array(points, float)
+        if array.shape[1:] == (2,) and math.isfinite(array.sum()):
+            return array
+    raise UserError(f"positions and velocities must be finite (x, y) pairs, not {points}")

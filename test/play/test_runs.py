@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -47,3 +48,11 @@ def test_what_cannot_be_read_is_named(run, tmp_path):
     header.write_text(json.dumps(json.loads(header.read_text()) | {"format": 2}))
     with pytest.raises(edi.UserError, match="up to format 1, not 2"):
         runs.read(run.folder)
+
+
+def test_a_format_1_run_opens_whole():
+    run = runs.read(Path(__file__).parents[1] / "format_1/played")
+    (played,) = run.episodes()
+    assert played.score.thesis_score == pytest.approx(-56.65997)
+    assert played.record.score(run.game) == pytest.approx(played.score)
+    assert played.record.belief.shape == (12, 2, 2, 2) and run.base == "embedded"

@@ -1,0 +1,56 @@
+"""The peers' side of `speed.py`, for a Python that has them. It prints one rate. Both may use every core."""
+
+import statistics
+import sys
+import tempfile
+import time
+import timeit
+from itertools import pairwise
+
+WORLDS, STEPS = 4096, 61
+
+
+def jaxmarl() -> float:
+    """Return steps a second of two predators and a prey without obstacles, as one compiled scan with no resets."""
+    import jax
+    from jaxmarl import make
+
+    env = make("MPE_simple_tag_v3", num_good_agents=1, num_adversaries=2, num_obs=0, action_type="Continuous")
+    keys = jax.random.split(jax.random.PRNGKey(0), WORLDS)
+    _, start = jax.vmap(env.reset)(keys)
+    actions = {name: jax.random.uniform(keys[i], (STEPS, WORLDS, 5)) for i, name in enumerate(env.agents)}
+
+    def step(state: object, action: dict) -> tuple:
+        observations, state, rewards, *_ = jax.vmap(env.step_env)(keys, state, action)
+        return state, (observations, rewards)
+
+    episode = jax.jit(lambda state, actions: jax.lax.scan(step, state, actions))
+    times = timeit.repeat(lambda: jax.block_until_ready(episode(start, actions)), number=1, repeat=6)
+    return WORLDS * STEPS / statistics.median(times[1:])
+
+
+def benchmarl() -> float:
+    """Return MADDPG updates a second of both sides, with one step of 64 VMAS worlds for each, at batch 512."""
+    import torch
+    from benchmarl.algorithms import MaddpgConfig
+    from benchmarl.environments import VmasTask
+    from benchmarl.experiment import Experiment, ExperimentConfig
+    from benchmarl.experiment.callback import Callback
+    from benchmarl.models.mlp import MlpConfig
+
+    times = []
+    Callback.on_batch_collected = lambda *_: times.append(time.perf_counter())
+    task, config = VmasTask.SIMPLE_TAG.get_from_yaml(), ExperimentConfig.get_from_yaml()
+    task.config.update(num_good_agents=1, num_adversaries=2, num_landmarks=0, max_steps=STEPS)
+    config.off_policy_n_envs_per_worker, config.off_policy_collected_frames_per_batch = 64, 64 * STEPS
+    config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = STEPS, 512
+    config.max_n_iters, config.max_n_frames, config.loggers = 7, None, []
+    config.evaluation = config.create_json = False
+    network = MlpConfig(num_cells=[64, 64], layer_class=torch.nn.Linear, activation_class=torch.nn.ReLU)
+    with tempfile.TemporaryDirectory() as config.save_folder:
+        Experiment(task, MaddpgConfig.get_from_yaml(), network, 0, config, network, callbacks=[Callback()]).run()
+    return STEPS / statistics.median(later - earlier for earlier, later in pairwise(times[1:]))
+
+
+if __name__ == "__main__":
+    print({"jaxmarl": jaxmarl, "benchmarl": benchmarl}[sys.argv[1]]())

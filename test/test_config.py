@@ -1,0 +1,81 @@
+import pytest
+
+from edi_marl_ros import UserError, config, files
+from edi_marl_ros.learn.recipe import dump_recipe, load_recipe
+from edi_marl_ros.study.plan import load_study
+
+CLEAN = "updates: 2000\ngame:\n  environment: particle\noptimiser:\n  learning_rate: 0.001\n  tau: 1.0\n"
+
+
+def recipe(tmp_path, text, encoding="utf-8"):
+    (path := tmp_path / "my recipé.yaml").write_bytes(text.encode(encoding))
+    return load_recipe(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN, "utf-8-sig"),
+        (CLEAN, "utf-16"),
+        (CLEAN.replace("\n", "\r\n"), "utf-8"),
+        (CLEAN.replace("\n", "  \n\n"), "utf-8"),
+        (CLEAN.replace("0.001", "1e-3").replace("1.0", "1").replace("2000", "2e3"), "utf-8"),
+        (CLEAN.replace("2000", "2_000").replace("particle", "'particle' # A"), "utf-8"),
+        (CLEAN.upper(), "utf-8"),
+        ("---\n" + CLEAN + "flaws:\n", "utf-8"),
+        (CLEAN.replace("game:\n  ", "game."), "utf-8"),
+    ],
+)
+def test_files_as_people_save_them_mean_the_same(tmp_path, text, encoding):
+    clean = recipe(tmp_path, CLEAN)
+    assert (clean.updates, clean.game.environment, clean.optimiser.learning_rate) == (2000, "particle", 0.001)
+    assert recipe(tmp_path, text, encoding) == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("update: 5", "did you mean 'updates'"),
+        ("game: {predator: 3}", "did you mean 'game.predators'"),
+        ("updates: 5\nUpdates: 6", "line 2 repeats"),
+        ("game: {steps: 5}\ngame.steps: 6", "game.steps is given twice"),
+        ("updates: 1.5", "updates must be a whole number"),
+        ("optimiser: {tau: '0,5'}", "optimiser.tau must be a number"),
+        ("optimiser: {tau: nan}", "optimiser.tau must be a number"),
+        ("game: {predators: 17}", "stops at 32"),
+        ("game: {environment: partical}", "did you mean 'particle'"),
+        ("game: {reward: miror}", "did you mean 'mirror'"),
+        ("networks: {layout: [position, pray]}", "did you mean 'prey'"),
+        ("optimiser: {worlds: 60000}", "at most"),
+        ("game: 3", "game must hold"),
+        ("game:\n\tsteps: 3", "not valid YAML"),
+        ("base: my recipé.yaml", "its own base"),
+        (
+            "a: &a [1,1,1,1]\n"
+            + "".join(f"{'a' * n}a: &{'a' * n}a [{f'*{chr(97) * n},' * 9}]\n" for n in range(1, 12)),
+            "aliases",
+        ),
+        ("#" * 300_000, "at most"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_mistake_is_named(tmp_path, text, cause):
+    with pytest.raises(UserError, match=cause) as error:
+        recipe(tmp_path, text)
+    assert "my recipé.yaml" in str(error.value)
+
+
+def test_a_file_changes_only_what_it_names_in_the_default_recipe(tmp_path):
+    assert recipe(tmp_path, "") == load_recipe("tag")
+    assert recipe(tmp_path, "lrrl: {beta2: 5}") == config.override(load_recipe("tag"), {"lrrl.beta2": 5})
+
+
+@pytest.mark.parametrize("path", sorted((files.share() / "config/train").iterdir()), ids=lambda path: path.stem)
+def test_a_shipped_recipe_survives_being_written_out(tmp_path, path):
+    assert recipe(tmp_path, dump_recipe(load_recipe(path))) == load_recipe(path.stem)
+
+
+@pytest.mark.parametrize("path", sorted((files.share() / "config/studies").iterdir()), ids=lambda path: path.stem)
+def test_a_shipped_study_has_distinct_variants(path):
+    study, variants = load_study(path.stem)
+    assert len({variant.key for variant in variants}) == len(study.variants)
