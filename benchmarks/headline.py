@@ -32,13 +32,13 @@ def row(name: str, score: Score, first: Score) -> str:
 
 
 def triggers(models: Models, prey: Sequence[edi.Model], trial: edi.Trial) -> Iterator[str]:
-    """Tune each baseline, on other episodes, to the messages of the model's own trigger."""
+    """Tune each baseline, on other episodes, to the messages of the model's own trigger, and delta to twice as many."""
     for model in models.values():
         own = scores(model, trial, prey)
         yield row(str(model.mind.trigger), own, own)
         tuning = replace(trial, episodes=1000 // max(len(prey), 1))
-        rules = ("delta", "predict", "periodic")
-        tuned = [calibrate(model, tuning, own.messages.mean(), rule=rule, prey=prey) for rule in rules]
+        budgets = (("delta", 1), ("predict", 1), ("periodic", 1), ("delta", 2))
+        tuned = [calibrate(model, tuning, times * own.messages.mean(), rule=rule, prey=prey) for rule, times in budgets]
         for other in (model.using("always"), *tuned, model.using("never")):
             yield row(str(other.mind.trigger), scores(other, trial, prey), own)
 

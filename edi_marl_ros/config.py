@@ -37,6 +37,7 @@ class Range:
 
 
 Share = Annotated[float, Range(0, 1)]
+Keyword = Annotated[str, "in any letter case"]
 SEEDS = Range(0, 2**31 - 1)
 
 
@@ -48,7 +49,7 @@ class Settings:
         kind: Any = type(self)
         for name, hint in _hints(kind).items():
             value = getattr(self, name)
-            if get_origin(hint) is Annotated and value is not None:
+            if get_origin(hint) is Annotated and hint != Keyword and value is not None:
                 for number in value if isinstance(value, tuple) else [value]:
                     get_args(hint)[1].check(name, number)
 
@@ -72,7 +73,9 @@ def read(path: Path) -> Any:
     """Parse a YAML file."""
     if path.stat().st_size > MAX_BYTES:
         raise UserError(f"a settings file may have at most {MAX_BYTES:,} bytes")
-    return parse(path.read_bytes())
+    if (data := parse(path.read_bytes())) == "":
+        raise UserError("the file holds no settings")
+    return data
 
 
 def parse(text: str | bytes) -> Any:
@@ -122,6 +125,8 @@ def build(hint: Any, data: Any, key: str = "") -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if hint is Any:
         return data
+    if hint == Keyword:
+        return build(str, data, key).lower()
     if origin is Annotated:
         return build(arguments[0], data, key)
     if origin in (Union, UnionType):

@@ -30,7 +30,6 @@ class Registry(Generic[F]):
         return function
 
     def __getitem__(self, name: str) -> F:
-        name = name.lower()
         if name not in self.functions:
             _run(os.environ.get(VARIABLE, ""))
         if name not in self.functions:

@@ -47,6 +47,7 @@ def test_files_as_people_save_them_mean_the_same(tmp_path, text, encoding):
         ("game: {reward: miror}", "did you mean 'mirror'"),
         ("networks: {layout: [position, pray]}", "did you mean 'prey'"),
         ("optimiser: {worlds: 60000}", "at most"),
+        ("# nothing", "no settings"),
         ("game: 3", "game must hold"),
         ("game:\n\tsteps: 3", "not valid YAML"),
         ("base: my recipé.yaml", "its own base"),
@@ -66,7 +67,7 @@ def test_a_mistake_is_named(tmp_path, text, cause):
 
 
 def test_a_file_changes_only_what_it_names_in_the_default_recipe(tmp_path):
-    assert recipe(tmp_path, "") == load_recipe("tag")
+    assert recipe(tmp_path, "talking: {rule: Delta}\ngame: {reward: MIRROR}") == load_recipe("tag")
     assert recipe(tmp_path, "lrrl: {beta2: 5}") == config.override(load_recipe("tag"), {"lrrl.beta2": 5})
 
 

@@ -48,6 +48,6 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"no episode was finished in {', '.join(names)}")
     write_csv(rows, out / "curve.csv")
     plots.save(plots.score_against_messages(rows), out / "curve")
-    if learned := select(rows, rule="learned"):
+    if learned := [row for row in select(rows, rule="learned") if row["value"] is not None]:
         plots.save(plots.against_threshold(learned), out / "threshold")
     options.report(arguments, {"points": rows}, f"Wrote {', '.join(map(str, sorted(out.iterdir())))}")

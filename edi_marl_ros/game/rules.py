@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.config import Range, Settings, Share
+from edi_marl_ros.config import Keyword, Range, Settings, Share
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.body import Wheels, load_body
 from edi_marl_ros.game.controllers import CONTROLLERS
@@ -56,7 +56,7 @@ class Game(Settings):
     steps: Annotated[int, Range(1, 1000)] = 61
     sight: Annotated[float | None, Range(0, 3)] = None
     """Metres within which a predator sees the prey. Unset, it always does."""
-    reward: str = "mirror"
+    reward: Keyword = "mirror"
     own_share: Share = 0.0
     """How much of a predator's reward is its own terms; the rest is the team's mean. The score is the same."""
     wheels: Wheels = field(default_factory=lambda: load_body("elisa3").wheels)

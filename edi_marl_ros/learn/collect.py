@@ -64,7 +64,7 @@ class Luck(NamedTuple):
 def explore(recipe: Recipe, mind: Mind, pool: Pool, level: Tensor, luck: Luck) -> Iterator[Moment]:
     """Play one episode in every world, and one step past its end. `level` is the exploration's ε or σ."""
     game, flaws, (low, high) = recipe.game, recipe.flaws, recipe.talking.between
-    mind = replace(mind, trigger=Trigger(recipe.talking.rule.lower(), low + (high - low) * luck.talk))
+    mind = replace(mind, trigger=Trigger(recipe.talking.rule, low + (high - low) * luck.talk))
     lag, slip, blur, loss = (3 * luck.flaws - 1).clip(0, 1).unbind(1)
     drivetrain = Drivetrain(flaws.lag * lag, 1 - flaws.slip * slip * luck.grip)
     lost = Link(flaws.loss).outages(luck.link.swapaxes(0, 1), loss)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
-from edi_marl_ros.config import SEEDS, Range, Settings, Share
+from edi_marl_ros.config import SEEDS, Keyword, Range, Settings, Share
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
@@ -28,7 +28,7 @@ Labels = Literal["sender", "thesis", "rollout"]
 class Networks(Settings):
     """Hidden layer widths, and what the networks are shown."""
 
-    layout: tuple[str, ...] = THESIS_LAYOUT
+    layout: tuple[Keyword, ...] = THESIS_LAYOUT
     """The features of a predator's observation."""
     shared: bool = True
     """Whether all predators use one actor."""
@@ -91,7 +91,7 @@ class Opponents(Settings):
 class Talking(Settings):
     """The trigger used in training. Each world draws its number from a range, so beliefs are fresh or stale."""
 
-    rule: str = "always"
+    rule: Keyword = "always"
     between: tuple[float, float] = (0.0, 0.0)
 
 
@@ -175,7 +175,7 @@ class Recipe(Settings):
             raise UserError("networks needs a layout, and at most 16 hidden layers each")
         if self.networks.symmetric and "position" not in self.networks.layout:
             raise UserError("networks.symmetric needs `position` in networks.layout")
-        if self.talking.rule.lower() == "learned" and self.start is None:
+        if self.talking.rule == "learned" and self.start is None:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
         if optimiser.worlds > (most := MAX_ROUND // (game.steps * game.predators**2)):
             raise UserError(f"optimiser.worlds may be at most {most} for this game, or a round will not fit in memory")

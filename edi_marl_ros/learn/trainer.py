@@ -92,7 +92,7 @@ class Trainer:
     def model(self, seed: int, candidate: int = -1, prey: int | None = None) -> Model:
         """Return the `seed`-th seed's team, with the learning prey or one from the pool."""
         recipe = self.recipe
-        trigger = Trigger(recipe.talking.rule.lower(), sum(recipe.talking.between) / 2)
+        trigger = Trigger(recipe.talking.rule, sum(recipe.talking.between) / 2)
         zeta = self.mind.zeta and unstacked(self.mind.zeta, seed)
         mind = Mind(unstacked(self.candidates[candidate], seed), self.mind.layout, trigger, zeta)
         notes = {"recipe": asdict(replace(recipe, seed=self.seeds[seed]))}

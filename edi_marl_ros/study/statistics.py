@@ -22,9 +22,20 @@ class Estimate(NamedTuple):
 
 def over_episodes(values: np.ndarray) -> Estimate:
     """Return the mean of `(prey, episode)` values. Every prey meets the same starts, so an episode is the unit."""
+    return from_moments(moments(values))
+
+
+def moments(values: np.ndarray) -> np.ndarray:
+    """Return the count, sum and sum of squares behind `over_episodes`. Those of several batches add up."""
     episodes = np.atleast_2d(values).mean(axis=0)
-    mean = float(episodes.mean())
-    margin = 1.96 * float(episodes.std(ddof=1)) / len(episodes) ** 0.5 if len(episodes) > 1 else np.nan
+    return np.array([len(episodes), episodes.sum(), (episodes**2).sum()])
+
+
+def from_moments(sums: np.ndarray) -> Estimate:
+    """Return the mean and its interval. One episode gives an interval of no width."""
+    count, total, squares = sums.tolist()
+    mean = total / count
+    margin = 1.96 * (max(squares / count - mean**2, 0) / max(count - 1, 1)) ** 0.5
     return Estimate(mean, mean - margin, mean + margin)
 
 
