@@ -15,7 +15,7 @@ from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.triggers import Trigger, zeta_inputs
 
-THRESHOLDS = (0.1, 0.2, 0.4, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0)
+THRESHOLDS = (0.1, 0.2, 0.4, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0)
 TRIGGERS = (Trigger("always"), Trigger("never"), *(Trigger("learned", threshold) for threshold in THRESHOLDS))
 NOISES = {
     "none": lambda rng, shape: 0.0,

@@ -60,7 +60,7 @@ def _bound(results: Results) -> Section:
             "ζ/(1−γ)": results.where(value=threshold).values("bound")[0],
             "loss of return": estimate(results.where(value=threshold).column("loss")),
             "messages": estimate(results.where(value=threshold).column("messages")),
-            "thesis (loss of thesis_score)": published.RETURN_LOST[threshold],
+            "thesis (loss of thesis_score)": published.RETURN_LOST.get(threshold, ""),
         }
         for threshold in results.values("value")
     ]
