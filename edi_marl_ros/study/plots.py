@@ -73,7 +73,8 @@ def score_against_messages(rows: Sequence[Row]) -> Figure:
                 axis.plot(end["messages"], end["thesis_score"], "o", color="#444444", markersize=4)
         messages_axis(axis, max(row["messages"] for row in rows))
         axis.set(title=plain(model), ylabel="thesis_score")
-        axis.legend(frameon=False, fontsize="small", loc="lower right", ncols=2)
+    lines = {label: handle for axis in axes for handle, label in zip(*axis.get_legend_handles_labels(), strict=True)}
+    axes[min(len(axes), 3) - 1].legend(lines.values(), lines, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     return figure
 
 
