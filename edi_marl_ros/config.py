@@ -88,6 +88,11 @@ def parse(text: str | bytes) -> Any:
         raise UserError("not valid YAML: " + " ".join(str(error).split())) from None
 
 
+def listed(text: str) -> list[str]:
+    """Split a launch argument such as `a,b` or `['a', 'b']` into its items."""
+    return [item.strip("[]'\" ") for item in text.split(",")]
+
+
 def dump(settings: Any) -> str:
     """Write settings as YAML that `load` reads back."""
     return yaml.safe_dump(asdict(settings), sort_keys=False, allow_unicode=True)

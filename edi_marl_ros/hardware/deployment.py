@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError, unknown
 from edi_marl_ros.game.particle import ARENA
 from edi_marl_ros.hardware.fleet import Fleet, load_fleet, locate
@@ -61,7 +62,7 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     """Describe a run on a fleet, or the part of it that `only` names: robots and `supervisor`, between commas."""
     fleet = load_fleet(file)
     known = [SUPERVISOR, *fleet.names]
-    chosen = {name for part in only.lower().split(",") if (name := part.strip("[]'\" "))} or set(known)
+    chosen = {name for name in listed(only.lower()) if name} or set(known)
     for name in chosen - set(known):
         raise unknown("name in only:=", name, known)
     everyone = team(on_hardware(match, fleet), simulated=False)

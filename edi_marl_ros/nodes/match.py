@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from edi_marl_ros.config import SEEDS, Range, Settings
+from edi_marl_ros.config import SEEDS, Range, Settings, listed
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.body import Wheels
 from edi_marl_ros.game.drive import TICK, TICKS
@@ -82,7 +82,7 @@ class Match(Settings):
         heartbeat = self.heartbeat
         if heartbeat is None and self.clock:
             heartbeat = model.mind.trigger.heartbeat or HEARTBEAT
-        names = [name for part in self.trigger.split(",") if (name := part.strip("[]'\" "))]
+        names = [name for name in listed(self.trigger) if name]
         return [model.using(name, heartbeat).mind.trigger for name in names or [str(model.mind.trigger)]]
 
     def starts(self, number: int, robots: int) -> np.ndarray:

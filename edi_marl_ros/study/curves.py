@@ -17,9 +17,9 @@ RULES = ("learned", "delta", "predict", "periodic", "random")
 EAGERNESS = (0.008, 0.016, 0.03, 0.06, 0.11, 0.2, 0.35, 0.6)
 
 
-def ladder(model: Model, trial: Trial, rules: Sequence[str] = RULES) -> list[Trigger]:
+def ladder(model: Model, trial: Trial) -> list[Trigger]:
     """Return triggers from silence to always sending: each rule at every eagerness, and the model's own."""
-    dials = [dial(model, rule, trial) for rule in rules if rule != "learned" or model.mind.zeta]
+    dials = [dial(model, rule, trial) for rule in RULES if rule != "learned" or model.mind.zeta]
     rungs = [Trigger("never"), Trigger("always"), model.mind.trigger, *(make(e) for make in dials for e in EAGERNESS)]
     return list(dict.fromkeys(rungs))
 

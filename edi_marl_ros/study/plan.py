@@ -56,12 +56,8 @@ class Variant:
     recipe: Recipe
     parent: "Variant | None"
     in_panel: bool
-
-    @property
-    def key(self) -> str:
-        """A digest of all that decides its models, seed aside. Results are stored under it."""
-        start = self.parent.key if self.parent else self.recipe.start and locate(self.recipe.start).read_bytes()
-        return digest(replace(self.recipe, seed=0, start=None), start)
+    key: str
+    """A digest of all that decides its models, seed aside. Results are stored under it."""
 
     @property
     def depth(self) -> int:
@@ -99,8 +95,9 @@ def _expand(study: Study, folder: Path) -> list[Variant]:
                 if "seed" in given:
                     raise UserError("a study's seeds go in `seeds`")
                 recipe = recipe_of(given, folder)
-                variant = Variant(label, recipe, earlier.get(recipe.start or ""), name in (study.panel or [name]))
-                variant.key  # noqa: B018 - fails now if the model to start from is missing
-            earlier[name] = variant
+                parent = earlier.get(recipe.start or "")
+                start = parent.key if parent else recipe.start and locate(recipe.start).read_bytes()
+            key = digest(replace(recipe, seed=0, start=None), start)
+            earlier[name] = variant = Variant(label, recipe, parent, name in (study.panel or [name]), key)
             variants.append(variant)
     return variants

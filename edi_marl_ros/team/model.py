@@ -15,7 +15,7 @@ from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import columns, observe_as_prey
 from edi_marl_ros.team.robot import Robot
-from edi_marl_ros.team.triggers import Trigger
+from edi_marl_ros.team.triggers import NO_ZETA, Trigger
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Model:
         if mind.zeta is not None:
             _check("ζ-network", mind.zeta, predators, 2 * size + 1, 1)
         elif mind.trigger.rule == "learned":
-            raise UserError("this model has no ζ-network; fit one with `edi-marl fit-trigger`")
+            raise UserError(NO_ZETA)
 
     @property
     def fingerprint(self) -> str:

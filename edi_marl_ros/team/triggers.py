@@ -15,6 +15,7 @@ from edi_marl_ros.team.observation import View, staleness
 HEARTBEATS = Range(0, 1000)
 LIMITS = {"periodic": Range(1, 10**6), "random": Range(0, 1), "delta": Range(0, 10), "predict": Range(0, 10)}
 BARE = ("always", "never")
+NO_ZETA = "this model has no ζ-network; fit one with `edi-marl fit-trigger`"
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Cue:
     def zeta(self) -> Array:
         """The value that the team is expected to lose if this predator stays silent."""
         if self.network is None:
-            raise UserError("this model has no ζ-network; fit one with `edi-marl fit-trigger`")
+            raise UserError(NO_ZETA)
         return self.network(self.inputs)[..., 0]
 
 

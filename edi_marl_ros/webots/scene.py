@@ -48,7 +48,7 @@ def stage(folder: Path, match: Match, robot: str = "elisa3") -> Scene:
 
 def _fleet(robot: str, names: list[str]) -> dict[str, str]:
     choices = Literal[tuple(PROTOS)]  # type: ignore[valid-type]
-    kinds = [config.build(choices, kind.strip("[]'\" "), "robot") for kind in robot.split(",")]
+    kinds = [config.build(choices, kind, "robot") for kind in config.listed(robot)]
     if len(kinds) not in (1, len(names)):
         raise UserError(f"robot must be one kind, or one for each of {', '.join(names)}, not {len(kinds)} kinds")
     return {name: kinds[seat % len(kinds)] for seat, name in enumerate(names)}
