@@ -4,54 +4,21 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import MISSING, asdict, dataclass, fields, is_dataclass
-from functools import cache
+from dataclasses import MISSING, asdict, fields, is_dataclass
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import yaml
 
-from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.errors import UserError, check_known, check_once, unknown
+from edi_marl_ros.settings import Keyword, hints
 
 MAX_BYTES = 200_000
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 NULLS = ("", "~", "null", "none")
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Range:
-    """Inclusive limits of a number, as in `Annotated[int, Range(2, 16)]`."""
-
-    low: float
-    high: float
-    reason: str = ""
-
-    def check(self, name: str, value: float) -> None:
-        """Refuse a value outside the limits."""
-        if not self.low <= value <= self.high:
-            reason = f": {self.reason}" if self.reason else ""
-            raise UserError(f"{name} must be from {self.low:,} to {self.high:,}, not {value}{reason}")
-
-
-Share = Annotated[float, Range(0, 1)]
-Keyword = Annotated[str, "in any letter case"]
-SEEDS = Range(0, 2**31 - 1)
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Base of all settings: checks each field's `Range`, however the object was made."""
-
-    def __post_init__(self) -> None:
-        kind: Any = type(self)
-        for name, hint in _hints(kind).items():
-            value = getattr(self, name)
-            if get_origin(hint) is Annotated and hint != Keyword and value is not None:
-                for number in value if isinstance(value, tuple) else [value]:
-                    get_args(hint)[1].check(name, number)
 
 
 def load(kind: type[T], path: Path) -> T:
@@ -90,7 +57,7 @@ def parse(text: str | bytes) -> Any:
 
 def listed(text: str) -> list[str]:
     """Split a launch argument such as `a,b` or `['a', 'b']` into its items."""
-    return [item.strip("[]'\" ") for item in text.split(",")]
+    return [item for part in text.split(",") if (item := part.strip("[]'\" "))]
 
 
 def dump(settings: Any) -> str:
@@ -104,8 +71,7 @@ def dotted(data: Any, key: str = "") -> dict[str, Any]:
     for name, item in _mapping(data, key).items():
         inner = f"{key}.{name}".lstrip(".").lower()
         values = dotted(item, inner) if isinstance(item, Mapping) else {inner: item}
-        for repeated in flat.keys() & values.keys():
-            raise UserError(f"{repeated} is given twice")
+        check_once([*flat, *values])
         flat |= values
     return flat
 
@@ -138,10 +104,10 @@ def build(hint: Any, data: Any, key: str = "") -> Any:
         return None if _is_null(data) else build(arguments[0], data, key)
     if origin is tuple:
         items = data if isinstance(data, list | tuple) else [data]
-        hints = [arguments[0]] * len(items) if arguments[-1] is ... else arguments
-        if len(hints) != len(items):
-            raise UserError(f"{key} must be a list of {len(hints)} values, not {len(items)}")
-        return tuple(build(inner, item, key) for inner, item in zip(hints, items, strict=True))
+        kinds = [arguments[0]] * len(items) if arguments[-1] is ... else arguments
+        if len(kinds) != len(items):
+            raise UserError(f"{key} must be a list of {len(kinds)} values, not {len(items)}")
+        return tuple(build(kind, item, key) for kind, item in zip(kinds, items, strict=True))
     if origin is dict:
         return {name: build(arguments[1], item, f"{key}.{name}") for name, item in _mapping(data, key).items()}
     if is_dataclass(hint):
@@ -150,14 +116,13 @@ def build(hint: Any, data: Any, key: str = "") -> Any:
 
 
 def _section(kind: Any, data: Any, key: str) -> Any:
-    hints, prefix = _hints(kind), f"{key}." if key else ""
+    known, prefix = hints(kind), f"{key}." if key else ""
     given = {name.lower(): item for name, item in _mapping(data, key).items()}
-    for name in given.keys() - hints.keys():
-        raise unknown("key", prefix + name, (prefix + known for known in hints))
+    check_known("key", [prefix + name for name in given], [prefix + name for name in known])
     for field in fields(kind):
         if field.name not in given and field.default is MISSING and field.default_factory is MISSING:
             raise UserError(f"{prefix}{field.name} is missing")
-    values = {name: build(hints[name], item, prefix + name) for name, item in given.items()}
+    values = {name: build(known[name], item, prefix + name) for name, item in given.items()}
     try:
         return kind(**values)
     except UserError as error:
@@ -202,11 +167,6 @@ def _count(data: Any, counter: Iterator[int]) -> None:
 
 def _is_null(data: Any) -> bool:
     return data is None or (isinstance(data, str) and data.lower() in NULLS)
-
-
-@cache
-def _hints(kind: Any) -> dict[str, Any]:
-    return get_type_hints(kind, include_extras=True)
 
 
 class _Loader(yaml.BaseLoader):

@@ -8,13 +8,13 @@ from importlib import import_module
 from tqdm import tqdm
 
 from edi_marl_ros.cli import options
-from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import SPEEDS, Match
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.render import animate
 from edi_marl_ros.play.score import Score
+from edi_marl_ros.settings import Range
 
 EPISODES = Range(1, 10**7)
 

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from importlib import import_module
 
-from edi_marl_ros.errors import UserError
-from edi_marl_ros.webots.checks import PORT, PORTS, Finding, check_webots
+from edi_marl_ros.errors import Finding, UserError
+from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
 
 INSTALL_ROS = "install ROS 2 Jazzy and run `source /opt/ros/jazzy/setup.bash`"
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from edi_marl_ros import config
-from edi_marl_ros.errors import UserError
+from edi_marl_ros.errors import UserError, check_once
 from edi_marl_ros.game.rules import Environment, Game
 from edi_marl_ros.team.link import Link
 
@@ -40,8 +40,10 @@ def changes(arguments: Namespace, **more: Any) -> dict[str, Any]:
     for item in arguments.set:
         if "=" not in item:
             raise UserError(f"--set takes KEY=VALUE, not {item!r}")
-    pairs = (item.split("=", 1) for item in arguments.set)
-    return {key: config.parse(text) for key, text in pairs} | {k: v for k, v in more.items() if v is not None}
+    pairs = [(key.strip().lower(), config.parse(text)) for key, text in (item.split("=", 1) for item in arguments.set)]
+    pairs += [(key, value) for key, value in more.items() if value is not None]
+    check_once(key for key, _ in pairs)
+    return dict(pairs)
 
 
 def add_trigger(parser: ArgumentParser) -> None:

@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from edi_marl_ros.cli import options
-from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.play.record import Record, record
 from edi_marl_ros.play.render import animate
+from edi_marl_ros.settings import Range
 from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model_file import load
 

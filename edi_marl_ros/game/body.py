@@ -6,7 +6,7 @@ from typing import Annotated
 
 from edi_marl_ros import config, files
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.config import Range, Settings
+from edi_marl_ros.settings import Range, Settings
 
 
 @dataclass(frozen=True)

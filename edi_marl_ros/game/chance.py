@@ -5,9 +5,9 @@ import zlib
 
 import numpy as np
 
-from edi_marl_ros.config import SEEDS
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.particle import ARENA
+from edi_marl_ros.settings import SEEDS
 
 
 def uniform(seed: int, purpose: str, episodes: range, *shape: int) -> np.ndarray:

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.config import Keyword, Range, Settings, Share
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.body import Wheels, load_body
 from edi_marl_ros.game.controllers import CONTROLLERS
 from edi_marl_ros.game.drive import TICK, TICKS, drive
 from edi_marl_ros.game.particle import particle_step
 from edi_marl_ros.game.rewards import prey_reward, reward
+from edi_marl_ros.settings import Keyword, Range, Settings, Share
 
 PREY = "prey"
 PREDATORS = Range(2, 16, "each robot is a DDS participant, and localhost discovery silently stops at 32 of them")

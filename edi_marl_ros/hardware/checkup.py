@@ -11,6 +11,7 @@ import numpy as np
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
+from edi_marl_ros.errors import Finding
 from edi_marl_ros.hardware import deployment
 from edi_marl_ros.hardware.fleet import Fleet, load_fleet
 from edi_marl_ros.hardware.place import Place
@@ -20,8 +21,6 @@ from edi_marl_ros.nodes.messages import STILL, Command, Pose
 from edi_marl_ros.nodes.shell import Shell
 from edi_marl_ros.nodes.topics import CMD_VEL, POSE
 from edi_marl_ros.nodes.tracker import FRESH
-
-Finding = tuple[bool, str]
 
 PATIENCE = 15.0
 """Seconds for which to wait for the robots."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from edi_marl_ros.config import listed
-from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.game.particle import ARENA
 from edi_marl_ros.hardware.fleet import Fleet, load_fleet, locate
 from edi_marl_ros.nodes.match import Match, least_stretch
@@ -62,9 +62,8 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     """Describe a run on a fleet, or the part of it that `only` names: robots and `supervisor`, between commas."""
     fleet = load_fleet(file)
     known = [SUPERVISOR, *fleet.names]
-    chosen = {name for name in listed(only.lower()) if name} or set(known)
-    for name in chosen - set(known):
-        raise unknown("name in only:=", name, known)
+    chosen = listed(only.lower()) or known
+    check_known("name in only:=", chosen, known)
     everyone = team(on_hardware(match, fleet), simulated=False)
     processes = [replace(node, essential=node.name == SUPERVISOR) for node in everyone if node.name in chosen]
     if SUPERVISOR in chosen:

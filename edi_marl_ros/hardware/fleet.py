@@ -1,14 +1,12 @@
 """The fleet file: which robots there are, how they are reached and seen, and where they play."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
-from edi_marl_ros.config import Range, Settings
-from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.body import Body, load_body
 from edi_marl_ros.game.particle import ARENA
@@ -17,6 +15,7 @@ from edi_marl_ros.game.rules import PREY, Game
 from edi_marl_ros.hardware import epuck2
 from edi_marl_ros.hardware.avoidance import BERTH
 from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.settings import Range, Settings
 
 ODOMETRY = "odometry"
 TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
@@ -165,12 +164,11 @@ class Fleet(Settings):
         return link
 
     def _check_links(self) -> None:
-        uses = Counter(use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use)
-        for use, count in uses.items():
-            if count > 1:
-                raise UserError(f"the address or topic {use} is given {count} times")
-        for topic in uses.keys() & {f"/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")}:
-            raise UserError(f"{topic} is one of the game's own topics; put your node in another namespace")
+        uses = [use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use]
+        check_once(f"the address or topic {use}" for use in uses)
+        for topic in (f"/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")):
+            if topic in uses:
+                raise UserError(f"{topic} is one of the game's own topics; put your node in another namespace")
         if self.emulator and any(robot.driver for robot in self.robots.values()):
             raise UserError("a driver of your own cannot be emulated")
 
@@ -203,8 +201,7 @@ class Part(Settings):
     def load(self) -> tuple[Fleet, list[str]]:
         """Return the fleet and these robots' names."""
         fleet = load_fleet(self.fleet)
-        for name in set(self.robots) - set(fleet.names):
-            raise unknown("robot", name, fleet.names)
+        check_known("robot", self.robots, fleet.names)
         return fleet, list(self.robots or fleet.names)
 
 

@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 
-from edi_marl_ros.config import Settings
 from edi_marl_ros.hardware.avoidance import approach
 from edi_marl_ros.hardware.fleet import load_fleet
 from edi_marl_ros.nodes import topics
@@ -16,6 +15,7 @@ from edi_marl_ros.nodes.clocked import REPEAT
 from edi_marl_ros.nodes.messages import Pose
 from edi_marl_ros.nodes.shell import Driven, serve
 from edi_marl_ros.nodes.tracker import Tracker
+from edi_marl_ros.settings import Settings
 
 MAX_SPEED = 0.2
 """The most for which the braking distances of `approach` allow, in m/s."""

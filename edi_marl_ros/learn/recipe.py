@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
-from edi_marl_ros.config import SEEDS, Keyword, Range, Settings, Share
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.settings import SEEDS, Keyword, Range, Settings, Share
 from edi_marl_ros.team.observation import THESIS_LAYOUT, columns
 from edi_marl_ros.team.triggers import trigger
 

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import numpy as np
 
-from edi_marl_ros.config import Settings
 from edi_marl_ros.game.drive import TICK, drive
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.match import SCALES, SPEEDS, STRETCHES
 from edi_marl_ros.nodes.messages import Command, Pose
 from edi_marl_ros.nodes.tracker import FRESH
+from edi_marl_ros.settings import Settings
 from edi_marl_ros.team.model_file import load
 
 POSE_PERIOD = 0.02

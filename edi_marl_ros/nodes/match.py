@@ -7,12 +7,13 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from edi_marl_ros.config import SEEDS, Range, Settings, listed
+from edi_marl_ros.config import listed
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.body import Wheels
 from edi_marl_ros.game.drive import TICK, TICKS
 from edi_marl_ros.game.particle import ARENA
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load
@@ -82,8 +83,8 @@ class Match(Settings):
         heartbeat = self.heartbeat
         if heartbeat is None and self.clock:
             heartbeat = model.mind.trigger.heartbeat or HEARTBEAT
-        names = [name for name in listed(self.trigger) if name]
-        return [model.using(name, heartbeat).mind.trigger for name in names or [str(model.mind.trigger)]]
+        names = listed(self.trigger) or [str(model.mind.trigger)]
+        return [model.using(name, heartbeat).mind.trigger for name in names]
 
     def starts(self, number: int, robots: int) -> np.ndarray:
         """Return an episode's start poses."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
 
-from edi_marl_ros.config import Settings
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes.clocked import ClockedPlayer
 from edi_marl_ros.nodes.lockstep import LockStepPlayer
@@ -14,6 +13,7 @@ from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.messages import STILL
 from edi_marl_ros.nodes.roles import Predator
 from edi_marl_ros.nodes.shell import Driven, serve
+from edi_marl_ros.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,13 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros import config
-from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.nodes.processes import LAUNCHER, REFUSED
 from edi_marl_ros.nodes.topics import Topic
 
 TEARDOWN = 2.0
 """Seconds that a node may take to leave the graph."""
+RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
 T = TypeVar("T")
 
@@ -53,8 +54,7 @@ class Shell(Node):
         """Read the node's parameters as flat settings, by their declared types. `others` are the node's to read."""
         given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
         known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
-        for name in given.keys() - {*known, *others, "use_sim_time", "start_type_description_service"}:
-            raise unknown("parameter", name, [*known, *others])
+        check_known("parameter", given.keys() - RCLPY_PARAMETERS, [*known, *others])
         settings = config.build(kind, {name: given[name] for name in given.keys() & known})
         for name in known:
             if name in given:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from edi_marl_ros.config import Settings
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.progress import Progress
 from edi_marl_ros.learn.recipe import load_recipe
@@ -13,6 +12,7 @@ from edi_marl_ros.learn.run import train
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.shell import Shell, serve
 from edi_marl_ros.play import runs
+from edi_marl_ros.settings import Settings
 
 
 @dataclass(frozen=True)

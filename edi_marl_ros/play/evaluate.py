@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from edi_marl_ros.arrays import Array, worlds_innermost
-from edi_marl_ros.config import SEEDS, Range, Settings
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play.score import DISCOUNT, Score
 from edi_marl_ros.play.step import Draws, State, Talk, join, move, talk
+from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model import Model
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from edi_marl_ros.config import Range, Settings
+from edi_marl_ros.settings import Range, Settings
 from edi_marl_ros.study.tables import Row
 
 ZETAS = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3)

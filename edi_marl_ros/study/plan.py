@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
-from edi_marl_ros.config import SEEDS, Range, Settings
-from edi_marl_ros.errors import UserError, unknown
+from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.learn.recipe import Recipe, recipe_of
+from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.study.grid import Grid
 from edi_marl_ros.team.model_file import locate
 
@@ -42,8 +42,7 @@ class Study(Settings):
         super().__post_init__()
         if not self.variants or not self.seeds or len(set(self.seeds)) < len(self.seeds):
             raise UserError("a study needs at least one variant, and seeds that differ")
-        for name in {*self.panel, *self.webots} - set(self.variants):
-            raise unknown("variant", name, self.variants)
+        check_known("variant", [*self.panel, *self.webots], self.variants)
         if self.report == "thesis" and (self.sweep or set(THESIS_VARIANTS) - set(self.variants)):
             raise UserError(f"the thesis report needs no sweep, and the variants {', '.join(THESIS_VARIANTS)}")
 

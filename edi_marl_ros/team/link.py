@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.config import Range, Settings, Share
 from edi_marl_ros.game import chance
+from edi_marl_ros.settings import Range, Settings, Share
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edi_marl_ros.arrays import Array, cast, flatten, library, norm
-from edi_marl_ros.errors import unknown
+from edi_marl_ros.errors import check_known
 
 THESIS_LAYOUT = ("velocity", "position", "teammates", "prey", "prey_velocity")
 
@@ -77,8 +77,7 @@ def observe(layout: tuple[str, ...], view: View) -> Array:
 
 def columns(layout: tuple[str, ...], predators: int) -> list[str]:
     """Name the feature behind each number of an observation."""
-    for name in set(layout) - set(FEATURES):
-        raise unknown("observation feature", name, FEATURES)
+    check_known("observation feature", layout, FEATURES)
     point, each = np.zeros(2), np.zeros(predators)
     view = View(Senses.of(point, point, point, point, None), np.zeros((predators, 2)), each, each)
     return [name for name in layout for _ in FEATURES[name](view)]

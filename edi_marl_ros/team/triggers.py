@@ -6,9 +6,9 @@ from functools import cached_property
 
 from edi_marl_ros import config
 from edi_marl_ros.arrays import Array, library, norm
-from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.plugins import Registry
+from edi_marl_ros.settings import Range
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import View, staleness
 

@@ -6,9 +6,10 @@ import socket
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from edi_marl_ros.config import Range
+from edi_marl_ros.errors import Finding
+from edi_marl_ros.settings import Range
 
 RELEASE = "R2025a"
 PORT, PORTS = 1234, Range(1024, 65535)
@@ -17,9 +18,6 @@ GET_WEBOTS = (
     "or point WEBOTS_HOME at it"
 )
 WSL = "If they cannot, open that port in the firewall and allow their address in Webots' network preferences"
-
-Finding: TypeAlias = tuple[bool, str]
-"""Whether all is well, and what was found or how to mend it."""
 
 
 def check_webots(port: int = PORT) -> Iterator[Finding]:

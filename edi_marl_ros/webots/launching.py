@@ -16,10 +16,10 @@ from launch.actions import RegisterEventHandler
 from launch.event_handlers import OnShutdown
 
 from edi_marl_ros import config
-from edi_marl_ros.config import Settings
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes import launching, processes
 from edi_marl_ros.nodes.launching import Argument
+from edi_marl_ros.settings import Settings
 from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
 from edi_marl_ros.webots.scene import stage
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from edi_marl_ros import config
-from edi_marl_ros.config import Range
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.body import load_body
 from edi_marl_ros.game.drive import TICK
 from edi_marl_ros.nodes.match import Match, least_stretch
+from edi_marl_ros.settings import Range
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import LED, PROTOS
 

@@ -37,6 +37,8 @@ def test_evaluate_prints_the_means_of_the_api(capsys):
         ("evaluat tag", "invalid choice"),
         ("train smoke --out x --device abacus", "cannot use the device"),
         ("train smoke --out x --set updates", "KEY=VALUE"),
+        ("train smoke --out x --set updates=1 Updates=2", "updates is given twice"),
+        ("train smoke --out x --set seed=1 --seed 2", "seed is given twice"),
         ("train smoke --out x --set start=tag4", "has 4 predators"),
         ("train smoke --out /dev/null/x", "Not a directory"),
         ("fit-trigger tag --out /dev/null/x --config smoke", "/dev/null"),
