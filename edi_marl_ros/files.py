@@ -1,6 +1,7 @@
 """Where the shipped files are, and how to write one without ever leaving half of it."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -30,24 +31,53 @@ def find(name: str | Path, folder: str, suffix: str) -> Path:
     raise UserError(f"{str(name)!r} is neither a file nor a name shipped in {folder} ({', '.join(shipped)})")
 
 
-def refuse_existing(path: Path) -> None:
-    """Stop before work whose result would replace a file, or join those of a folder."""
-    if path.is_file() or (path.is_dir() and any(path.iterdir())):
-        raise UserError(f"{path} already exists; choose another name or remove it")
+def reserve_file(path: Path) -> None:
+    """Stop before work whose result would replace a file, or could not be written."""
+    with writing(path):
+        if path.exists():
+            raise UserError(f"{path} already exists; choose another name or remove it")
+        _try_out(path.parent)
+
+
+def reserve_folder(path: Path) -> None:
+    """Make a folder for results. Stop if they would join others, or could not be written."""
+    with writing(path):
+        if path.is_dir() and any(path.iterdir()):
+            raise UserError(f"{path} is not empty; name a new folder")
+        _try_out(path)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
+    with writing(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("rb") as file:
+                os.fsync(file.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a whole text file, or leave what was there before."""
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Name the path in a failure to write it."""
     try:
-        yield scratch
-        with scratch.open("rb") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
+        yield
     except OSError as error:
-        raise UserError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        if scratch.exists():
-            scratch.unlink()
+        raise UserError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _try_out(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
+        file.write(b"0")

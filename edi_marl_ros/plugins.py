@@ -2,8 +2,9 @@
 
 import os
 import runpy
+import traceback
 from collections.abc import Callable
-from functools import cache
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from edi_marl_ros.errors import UserError, unknown
@@ -12,12 +13,14 @@ VARIABLE = "EDI_MARL_PLUGINS"
 
 F = TypeVar("F", bound=Callable[..., object])
 
+_ran: set[str] = set()
+
 
 class Registry(Generic[F]):
     """Functions by name. Used as a decorator, it adds one.
 
-    Configs and models only ever hold the name, so opening one runs no code. The Python files listed in
-    `EDI_MARL_PLUGINS` are run when a name is missing, which reaches every node and worker that a command starts.
+    Configs and models only ever hold the name, so opening one runs none of its own code. The Python files listed in
+    `EDI_MARL_PLUGINS` are run before a name is checked, which reaches every node and worker that a command starts.
     """
 
     def __init__(self, what: str) -> None:
@@ -26,18 +29,43 @@ class Registry(Generic[F]):
 
     def __call__(self, function: F) -> F:
         """Add a function under its own name."""
-        self.functions[function.__name__.lower()] = function
+        name = function.__name__.lower()
+        if name in self.functions and _shipped(self.functions[name]):
+            raise UserError(f"the {self.what} {name!r} is shipped, and models know it by name; give yours another")
+        self.functions[name] = function
         return function
 
     def __getitem__(self, name: str) -> F:
         if name not in self.functions:
-            _run(os.environ.get(VARIABLE, ""))
-        if name not in self.functions:
-            raise UserError(f"{unknown(self.what, name, self.functions)} (your own go in a file named by {VARIABLE})")
+            self.check(name)
         return self.functions[name]
 
+    def check(self, name: str) -> None:
+        """Refuse a name that is neither shipped nor in the user's files."""
+        for path in _paths():
+            if path not in _ran:
+                _run(path)
+        if name not in self.functions:
+            raise UserError(f"{unknown(self.what, name, self.functions)} (your own go in a file named by {VARIABLE})")
 
-@cache
-def _run(paths: str) -> None:
-    for path in filter(None, paths.split(os.pathsep)):
+    def sources(self, name: str) -> list[bytes]:
+        """Return the contents of the user's files, unless the name is shipped and so cannot depend on them."""
+        return [] if _shipped(self[name]) else [Path(path).read_bytes() for path in _paths()]
+
+
+def _paths() -> list[str]:
+    return [path for path in os.environ.get(VARIABLE, "").split(os.pathsep) if path]
+
+
+def _shipped(function: Callable[..., object]) -> bool:
+    return str(function.__module__).startswith(f"{__package__}.")
+
+
+def _run(path: str) -> None:
+    _ran.add(path)  # The file itself may load a model, which checks names.
+    try:
         runpy.run_path(path)
+    except Exception as error:
+        _ran.remove(path)
+        lines = [f", line {at.lineno}" for at in traceback.extract_tb(error.__traceback__) if at.filename == path]
+        raise UserError(f"{VARIABLE} names {path}{''.join(lines[-1:])}: {error}") from error

@@ -13,9 +13,9 @@ ARGUMENTS = (Argument("rqt", "true", "open rqt once a run has begun"), Argument(
 
 def actions(values: dict[str, str]) -> list[Process | Action]:
     """Return the watch node and the windows asked for. Closing a window ends them all, but not the run."""
-    started: list[Process | Action] = [Process("watch", "edi_marl_ros.nodes.watch")]
+    started: list[Process | Action] = [Process("watch", "edi_marl_ros.watch.node")]
     if config.build(bool, values["rqt"], "rqt"):
-        started.append(Process("rqt", "edi_marl_ros.nodes.watch_rqt"))
+        started.append(Process("rqt", "edi_marl_ros.watch.rqt"))
     if config.build(bool, values["rviz"], "rviz"):
         command = ["rviz2", "-d", str(files.share() / "config/rviz/tag.rviz")]
         started.append(ExecuteProcess(cmd=command, output="screen", on_exit=launching.ending("RViz")))

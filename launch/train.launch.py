@@ -7,7 +7,7 @@ from edi_marl_ros.nodes.launching import Argument
 
 ARGUMENTS = (
     Argument("output", "", "a new folder for the run and its model.npz (default: one under runs/)"),
-    Argument("config", "tag", "a shipped recipe or a YAML file"),
+    Argument("config", "", "a shipped recipe or a YAML file (default: tag, or that of the run to resume)"),
     Argument("updates", "", "default: the recipe's"),
     Argument("seed", "", "default: the recipe's"),
     Argument("resume", "false", "continue the run in output"),

@@ -1,7 +1,7 @@
 import pytest
 
 from edi_marl_ros import UserError, config, files
-from edi_marl_ros.learn.recipe import dump_recipe, load_recipe
+from edi_marl_ros.learn.recipe_file import dump_recipe, load_recipe
 from edi_marl_ros.study.plan import load_study
 
 CLEAN = "updates: 2000\ngame:\n  environment: particle\noptimiser:\n  learning_rate: 0.001\n  tau: 1.0\n"

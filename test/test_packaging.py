@@ -32,8 +32,10 @@ def test_an_installation_finds_its_files_and_has_its_executables(tmp_path):
 
 def test_every_node_has_an_executable():
     modules = {path.name: ast.parse(path.read_text()).body[0].module for path in (ROOT / "scripts").iterdir()}
-    nodes = {path.stem for path in (ROOT / "edi_marl_ros").rglob("*.py") if "return serve(" in path.read_text()}
-    assert modules.keys() == nodes | {"edi-marl"}
+    nodes = [path for path in (ROOT / "edi_marl_ros").rglob("*.py") if "return serve(" in path.read_text()]
+    assert {*modules.values()} == {f"edi_marl_ros.{path.parent.name}.{path.stem}" for path in nodes} | {
+        "edi_marl_ros.cli"
+    }
     assert all(callable(import_module(module).main) for module in modules.values())
 
 

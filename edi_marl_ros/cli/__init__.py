@@ -45,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if error.name not in EXTRAS:
             raise
-        print(f"edi-marl: this needs {error.name}; run `pip install '.[{EXTRAS[error.name]}]'`", file=sys.stderr)
+        remedy = f"run `make venv` and activate .venv, or `pip install '.[{EXTRAS[error.name]}]'`"
+        print(f"edi-marl: this needs {error.name}; in the checkout, {remedy}", file=sys.stderr)
     except KeyboardInterrupt:
         print("edi-marl: interrupted", file=sys.stderr)
         return 130

@@ -18,7 +18,7 @@ from edi_marl_ros.team.model_file import load
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("models", nargs="+", metavar="MODEL", help=f"{options.MODEL}, or a folder of played episodes")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    parser.add_argument("--out", type=options.path, required=True, metavar="DIR", help="a new folder")
     options.add_match(parser, default="the prey of all models given")
     parser.add_argument("--also", nargs="+", default=[], metavar="T", help="more triggers, such as your own")
     parser.add_argument("--episodes", type=int, default=500, metavar="N", help="a point and prey (default: 500)")
@@ -33,8 +33,7 @@ def run(arguments: Namespace) -> None:
     models = {name: load(name).playing(environment=arguments.env) for name in names if not runs.is_run(Path(name))}
     prey = [load(name) for name in arguments.prey] or list(models.values())
     trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
-    files.refuse_existing(out)
-    out.mkdir(parents=True, exist_ok=True)
+    files.reserve_folder(out)
 
     rows: list[Row] = []
     for name in names:

@@ -9,11 +9,12 @@ from tqdm import tqdm
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import SPEEDS, Match
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.render import animate
-from edi_marl_ros.play.score import Score
+from edi_marl_ros.play.score import overall
 from edi_marl_ros.settings import Range
 
 EPISODES = Range(1, 10**7)
@@ -41,20 +42,20 @@ def run(arguments: Namespace) -> None:
     played = _play(Match(trigger=arguments.trigger or "", **{k: getattr(arguments, k) for k in shared}), arguments)
     animation = played.folder / "episode.gif"
     animate(played.episode(0).record, played.game, animation)
-    triggers = played.means()
-    overall = {key: sum(m[key] * m["episodes"] for m in triggers.values()) / len(played) for key in Score().means()}
+    triggers, together = played.means(), overall(episode.score for episode in played.episodes())
     lines = [f"{trigger}: {options.summary(means, played.game)}" for trigger, means in triggers.items()]
     options.report(
         arguments,
-        overall
-        | {"episodes": len(played), "triggers": triggers, "run": str(played.folder), "animation": str(animation)},
+        together | {"triggers": triggers, "run": str(played.folder), "animation": str(animation)},
         "\n".join([*lines, f"Watch the first episode in {animation}"]),
     )
 
 
 def _play(match: Match, arguments: Namespace) -> runs.Run:
     import_module("rclpy")  # One message if it is missing, not a traceback from every node.
-    total = match.episodes * len(match.triggers(match.load()))
+    model = match.load()
+    reward.check(model.game.reward)
+    total = match.episodes * len(match.triggers(model))
     processes.localhost()
     with processes.claim():
         folder = runs.reserve(arguments.out, match.base)

@@ -1,13 +1,13 @@
 """`edi-marl fit-trigger`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import get_args
 
 from edi_marl_ros import files
 from edi_marl_ros.cli import options
 from edi_marl_ros.cli.progress import bars
-from edi_marl_ros.learn.recipe import Fit, Labels, load_recipe
+from edi_marl_ros.learn.recipe import Fit, Labels
+from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import Trial, evaluate
 from edi_marl_ros.team.model_file import load, save
@@ -16,7 +16,7 @@ from edi_marl_ros.team.model_file import load, save
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("model", metavar="MODEL", help=options.MODEL)
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new model file")
+    parser.add_argument("--out", type=options.path, required=True, metavar="FILE", help="a new model file")
     goal = parser.add_mutually_exclusive_group()
     goal.add_argument("--budget", type=float, metavar="N", help="messages an episode from the whole team")
     goal.add_argument("--tolerated-loss", type=float, metavar="POINTS", help="thesis_score to give up for silence")
@@ -34,10 +34,12 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Fit, calibrate, save, and score on other episodes."""
     given = {f"trigger.{name}": getattr(arguments, name) for name in ("budget", "tolerated_loss", "labels")}
+    if arguments.budget is not None:
+        given["trigger.tolerated_loss"] = "none"
     recipe = load_recipe(arguments.config, options.changes(arguments, **given))
     model, fit = load(arguments.model).using(heartbeat=arguments.heartbeat), recipe.trigger or Fit()
     trial = Trial(fit.calibration_episodes, arguments.seed, options.link(arguments))
-    files.refuse_existing(arguments.out)
+    files.reserve_file(arguments.out)
     if arguments.calibrate_only:
         model = calibrate(model, trial, fit.budget, fit.tolerated_loss)
     else:

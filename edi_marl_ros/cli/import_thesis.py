@@ -1,7 +1,6 @@
 """`edi-marl import-thesis`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from edi_marl_ros import files
 from edi_marl_ros.cli import options
@@ -10,14 +9,14 @@ from edi_marl_ros.team.model_file import save
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("folder", type=Path, metavar="DIR", help="holds agent_0_target_actor and the other two")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a new model file")
+    parser.add_argument("folder", type=options.path, metavar="DIR", help="holds agent_0_target_actor and the other two")
+    parser.add_argument("--out", type=options.path, required=True, metavar="FILE", help="a new model file")
     options.add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
     """Convert and save."""
-    files.refuse_existing(arguments.out)
+    files.reserve_file(arguments.out)
 
     from edi_marl_ros.learn.thesis_import import import_thesis
 

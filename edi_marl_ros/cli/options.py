@@ -3,6 +3,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, get_args
 
 from edi_marl_ros import config
@@ -12,6 +13,11 @@ from edi_marl_ros.team.link import Link
 
 MODEL = "a shipped name such as tag, a model file or a run folder"
 TRIGGER = "learned, learned:ZETA, always, never, periodic:K, random:P, delta:METRES or predict:METRES"
+
+
+def path(text: str) -> Path:
+    """Read a path. A shell leaves the `~` in `--out=~/runs` to us."""
+    return Path(text).expanduser()
 
 
 def add_seed(parser: ArgumentParser) -> None:

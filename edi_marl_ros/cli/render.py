@@ -1,7 +1,6 @@
 """`edi-marl render`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
@@ -20,7 +19,7 @@ EPISODES = Range(0, 10**7)
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("model", metavar="MODEL", help=f"{options.MODEL}; or a folder of recorded episodes")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.gif")
+    parser.add_argument("--out", type=options.path, required=True, metavar="FILE.gif")
     parser.add_argument("--episode", type=int, default=0, metavar="N", help="which one, counted from 0 (default: 0)")
     parser.add_argument("--prey", metavar="MODEL", help="play this model's prey, not its own")
     options.add_trigger(parser)
@@ -34,7 +33,7 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"--out must name a .gif file, not {str(arguments.out)!r}")
     EPISODES.check("--episode", arguments.episode)
     episode, game = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
-    animate(episode, game, arguments.out.expanduser())
+    animate(episode, game, arguments.out)
     score, _, tags, messages = episode.score(game)
     print(f"{arguments.out}: thesis_score {score:.1f}, {tags:.0f} tags, {messages:.0f} messages")
 
@@ -47,13 +46,7 @@ def _played(arguments: Namespace) -> tuple[Record, Game]:
 
 
 def _recorded(arguments: Namespace) -> tuple[Record, Game]:
-    if (
-        arguments.prey
-        or arguments.trigger
-        or arguments.heartbeat
-        or arguments.seed
-        or options.link(arguments) != Link()
-    ):
+    if any([arguments.prey, arguments.trigger, arguments.heartbeat, arguments.seed, options.link(arguments) != Link()]):
         raise UserError(f"{arguments.model} holds episodes that are already played, so only --episode applies")
     recording = runs.read(arguments.model)
     return recording.episode(arguments.episode).record, recording.game

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
@@ -17,7 +16,7 @@ from edi_marl_ros.study.tables import write_csv
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("config", metavar="CONFIG", help="a YAML file, or thesis, quick or ablation")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder, or a study to go on with")
+    parser.add_argument("--out", type=options.path, required=True, metavar="DIR", help="a new folder, or a study's")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="a Dask scheduler (default: this machine's cores)")
     parser.add_argument("--seed", type=int, default=0, help="added to each of the study's seeds (default: 0)")
     options.add_device(parser)
@@ -39,9 +38,8 @@ def run(arguments: Namespace) -> None:
     models = [{"variant": v.name, "models": str(campaign.model_path(v, 0).parent.relative_to(out))} for v in variants]
     sections = [*layout.sections(Results(rows)), Section("models", "Models", f"Seeds: {study.seeds}.", models)]
     if failures:
-        sections.insert(
-            0, Section("failures", "Failed runs", "They count nowhere below.", [{"run": f} for f in failures])
-        )
+        failed = [{"run": failure} for failure in failures]
+        sections.insert(0, Section("failures", "Failed runs", "They count nowhere below.", failed))
     report = write_report(layout.TITLE, sections, out)
     options.report(arguments, {"report": str(report), "failures": failures}, f"Wrote {report}")
     if failures:

@@ -2,18 +2,17 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.cli.progress import bars
-from edi_marl_ros.learn.recipe import CONFIG, load_recipe
+from edi_marl_ros.learn.recipe_file import run_recipe
 from edi_marl_ros.play.evaluate import Trial, evaluate
 
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("config", nargs="?", metavar="CONFIG", help="a YAML file or a shipped name (default: tag)")
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder for the run")
+    parser.add_argument("--out", type=options.path, required=True, metavar="DIR", help="a new folder for the run")
     parser.add_argument("--updates", type=int, metavar="N", help="default: the config's")
     parser.add_argument("--seed", type=int, help="default: the config's")
     parser.add_argument("--resume", action="store_true", help="go on with the run in DIR")
@@ -24,9 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Train, then say how the model does and how to run it."""
-    saved = arguments.out / CONFIG
-    name = arguments.config or (saved if arguments.resume and saved.is_file() else "tag")
-    recipe = load_recipe(name, options.changes(arguments, updates=arguments.updates, seed=arguments.seed))
+    changes = options.changes(arguments, updates=arguments.updates, seed=arguments.seed)
+    recipe = run_recipe(arguments.out, arguments.resume, arguments.config, changes)
 
     from edi_marl_ros.learn.run import train
 

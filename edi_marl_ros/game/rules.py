@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
+import numpy as np
+
 from edi_marl_ros.arrays import Array, library
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.body import Wheels, load_body
@@ -93,5 +95,9 @@ class Game(Settings):
     def rewards(self, position: Array) -> Array:
         """Return every robot's reward for arriving at `position`, as `(..., robot)`."""
         own = reward[self.reward](position)
+        wanted = (*position.shape[:-2], position.shape[-2] - 1)
+        if type(own) is not type(position) or own.shape != wanted:
+            got, kind = f"{type(own).__name__} {tuple(np.shape(own))}", type(position).__name__
+            raise UserError(f"the reward {self.reward} must return (..., predator), here {kind} {wanted}, not {got}")
         team = own.mean(axis=-1, keepdims=True)
         return library(position).concatenate([team + self.own_share * (own - team), prey_reward(position)], -1)

@@ -8,6 +8,7 @@ from edi_marl_ros.hardware import topics
 from edi_marl_ros.hardware.device import Watchdog
 from edi_marl_ros.hardware.fleet import Fleet, Part
 from edi_marl_ros.hardware.locator import LOST, locator
+from edi_marl_ros.hardware.virtual import Virtual
 from edi_marl_ros.nodes.messages import Pose
 from edi_marl_ros.nodes.shell import Shell, serve
 from edi_marl_ros.nodes.topics import CMD_VEL, POSE, Bus
@@ -39,12 +40,16 @@ class Adapter:
 
 
 class AdapterNode(Shell):
-    """The adapters of this machine's robots."""
+    """The poses of this machine's robots, real or virtual."""
 
     def __init__(self) -> None:
         super().__init__("adapter", clock=True)
         fleet, names = self.settings(Part).load()
-        self.adapters = [Adapter(self, fleet, name) for name in names]
+        for name in names:
+            if fleet.robots[name].virtual:
+                self.create_timer(POSE_PERIOD, Virtual(self, fleet, name).roll)
+            else:
+                Adapter(self, fleet, name)
 
 
 def main() -> int:

@@ -51,14 +51,15 @@ def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
 
 
 class Examiner:
-    """Watches every robot, and drives one at a time."""
+    """Watches every real robot, and drives one at a time."""
 
     def __init__(self, node: Shell, fleet: Fleet) -> None:
         self.node, self.fleet = node, fleet
-        self.tracks: dict[str, list[tuple[float, Place]]] = {name: [] for name in fleet.names}
+        real = [name for name in fleet.names if not fleet.robots[name].virtual]
+        self.tracks: dict[str, list[tuple[float, Place]]] = {name: [] for name in real}
         self.batteries: dict[str, Battery] = {}
         self._drive = {name: node.sender(CMD_VEL, name) for name in fleet.names}
-        for name in fleet.names:
+        for name in real:
             node.listen(POSE, partial(self._sighted, name), name)
             node.listen(BATTERY, partial(self.batteries.__setitem__, name), name)
 
@@ -71,7 +72,7 @@ class Examiner:
     def examine(self, nudge: bool) -> Iterator[Finding]:
         """Look at each robot, then nudge those that are fit for it."""
         began = self._hold(self.fleet.names[0], STILL, NUDGE)
-        looks = {name: list(self._look(name, began)) for name in self.fleet.names}
+        looks = {name: list(self._look(name, began)) for name in self.tracks}
         for name, findings in looks.items():
             if nudge and all(ok for ok, _ in findings):
                 findings += self._nudge(name)
@@ -90,7 +91,7 @@ class Examiner:
         rate, (x, y, heading) = sum(when >= since for when, _ in track) / NUDGE, track[-1][1]
         yield rate >= MIN_RATE, f"{rate:.0f} poses a second (at least {MIN_RATE} are needed)"
         inside = max(abs(x), abs(y)) <= arena.size / 2
-        advice = "" if inside else ", outside the arena; check arena.origin and arena.up"
+        advice = "" if inside else ", outside the arena; check arena.origin, arena.up, and that poses are in metres"
         yield inside, f"stands at x {x:.2f} m, y {y:.2f} m, heading {math.degrees(heading):.0f}°{advice}"
 
     def _nudge(self, name: str) -> Iterator[Finding]:
@@ -123,10 +124,8 @@ class Examiner:
         self._move(name, (0.0, -YAW_RATE))
         turned = abs(swing.heading / (YAW_RATE * NUDGE) - 1) <= MAX_SLIP
         advice = "" if turned else "; check arena.up and the driver's yaw_scale"
-        yield (
-            turned,
-            f"turned {math.degrees(swing.heading):.0f}° of the {math.degrees(YAW_RATE * NUDGE):.0f}° asked{advice}",
-        )
+        asked = math.degrees(YAW_RATE * NUDGE)
+        yield turned, f"turned {math.degrees(swing.heading):.0f}° of the {asked:.0f}° asked{advice}"
         if turned:
             arm = swing.point * cmath.rect(1, offset) / (cmath.rect(1, swing.heading) - 1)
             x, y, angle = Place(arm.real, arm.imag, offset).then(Place.in_degrees(*self.fleet.robots[name].marker))
@@ -149,9 +148,8 @@ class Examiner:
 
     def _time_at(self, name: str, since: float, start: Place, distance: float) -> float:
         """Return when a robot was first seen this far from a place."""
-        times, reach = np.array(
-            [(at, abs(place.point - start.point)) for at, place in self.tracks[name] if at > since]
-        ).T
+        track = [(at, abs(place.point - start.point)) for at, place in self.tracks[name] if at > since]
+        times, reach = np.transpose(track)
         return float(np.interp(distance, np.maximum.accumulate(reach), times))
 
     def _places(self) -> dict[str, Place]:

@@ -7,7 +7,7 @@ from typing import Annotated
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.bridge import Bridge
 from edi_marl_ros.hardware.elisa3 import Station
-from edi_marl_ros.hardware.fleet import ADDRESSES
+from edi_marl_ros.hardware.member import ADDRESSES
 from edi_marl_ros.nodes.shell import serve
 from edi_marl_ros.settings import Range, Settings
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game import chance
 from edi_marl_ros.hardware import topics
 from edi_marl_ros.hardware.device import FAREWELL
 from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station, EPuck2
@@ -30,17 +29,15 @@ class Floor(ExitStack):
         self.fleet, self._random = fleet, random.Random(0)
         self.robots: dict[str, Chassis] = {}
         self.cameras = {}
-        spares, elisas = chance.clear_start(0, 10**6, len(fleet.names), fleet.spacing), {}
-        for name in names:
-            robot, link, (x, y, heading) = fleet.robots[name], fleet.link(name), spares[fleet.names.index(name)]
-            spare = Place(x * fleet.arena.scale, y * fleet.arena.scale, heading)
-            start = Place.in_degrees(*robot.start) if robot.start else spare
+        elisas = {}
+        for name in (name for name in names if not fleet.robots[name].virtual):
+            robot, link, start = fleet.robots[name], fleet.link(name), fleet.start(name)
             if isinstance(link, int):
                 self.robots[name] = elisas[link] = Chassis(start, Elisa3Station.TRACK)
             else:
                 self.robots[name] = Chassis(start, EPuck2.TRACK)
                 self.enter_context(EPuck2(self.robots[name], link[1]))
-            if not robot.by_odometry:
+            if robot.filmed:
                 self.cameras[name] = bus.sender(topics.mocap(robot.pose, fleet.arena))
         if elisas:
             self.enter_context(Elisa3Station(elisas, fleet.emulator))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from edi_marl_ros.hardware.bridge import Bridge
 from edi_marl_ros.hardware.epuck2 import PORT, Connection
-from edi_marl_ros.hardware.fleet import ADDRESSES
+from edi_marl_ros.hardware.member import ADDRESSES
 from edi_marl_ros.nodes.shell import serve
 from edi_marl_ros.settings import Settings
 

@@ -1,6 +1,5 @@
-"""The fleet file: which robots there are, how they are reached and seen, and where they play."""
+"""The fleet file: which robots there are, and where they play."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -8,23 +7,16 @@ from typing import Annotated, Any, Literal
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game import chance
-from edi_marl_ros.game.body import Body, load_body
 from edi_marl_ros.game.particle import ARENA
 from edi_marl_ros.game.rewards import TAG_DISTANCE
 from edi_marl_ros.game.rules import PREY, Game
-from edi_marl_ros.hardware import epuck2
 from edi_marl_ros.hardware.avoidance import BERTH
+from edi_marl_ros.hardware.member import Member, Metres
 from edi_marl_ros.hardware.place import Place
 from edi_marl_ros.settings import Range, Settings
 
-ODOMETRY = "odometry"
-TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
-HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*)(:(?P<port>.*))?", re.ASCII)
-ADDRESSES = Range(1, 65535)
 TAG_GAP = 0.005
 """Metres that must be left between two robots at the distance that counts as a tag."""
-
-Metres = Annotated[tuple[float, float, float], Range(-1000, 1000)]
 
 
 @dataclass(frozen=True)
@@ -56,78 +48,6 @@ class Arena(Settings):
 
 
 @dataclass(frozen=True)
-class OwnDriver(Settings):
-    """A user's own ROS driver, in place of a bridge."""
-
-    topic: str
-    type: Literal["Twist", "TwistStamped"] = "Twist"
-    scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
-    """Its `linear.x` for 1 m/s."""
-    yaw_scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
-    """Its `angular.z` for 1 rad/s."""
-    odometry: str = ""
-    """Its `Odometry` topic, if the pose comes from there."""
-
-
-@dataclass(frozen=True)
-class Member(Settings):
-    """One robot. Places are `[x, y, degrees]`."""
-
-    kind: str
-    pose: str
-    """A `PoseStamped` topic of the motion capture, or `odometry`."""
-    address: str = ""
-    driver: OwnDriver | None = None
-    marker: Metres = (0.0, 0.0, 0.0)
-    """Where the motion capture's marker sits on the robot: ahead, to the left, and turned."""
-    start: tuple[float, float, float] | None = None
-    """Where in the arena it stands at launch, which odometry needs to know."""
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        load_body(self.kind)
-        if bool(self.address) == bool(self.driver):
-            raise UserError("give either an address, for our bridge, or a driver of your own")
-        if self.address and self.kind.lower() not in ("elisa3", "epuck"):
-            raise UserError(f"only elisa3 and epuck have a bridge; give a driver for {self.kind}")
-        if self.by_odometry and (self.start is None or (self.driver and not self.driver.odometry)):
-            raise UserError("odometry needs start: [x, y, degrees] and, with a driver, its odometry topic")
-        if self.by_odometry and any(self.marker):
-            raise UserError("marker is for motion capture; odometry has only a start")
-        for topic in self.topics:
-            if not TOPIC.fullmatch(topic):
-                raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
-        self.link  # noqa: B018
-
-    @property
-    def body(self) -> Body:
-        """Its figures."""
-        return load_body(self.kind)
-
-    @property
-    def by_odometry(self) -> bool:
-        """Whether its pose comes from its wheels."""
-        return self.pose.lower() == ODOMETRY
-
-    @property
-    def topics(self) -> list[str]:
-        """The user's topics that it names."""
-        own = [self.driver.topic, *filter(None, [self.driver.odometry])] if self.driver else []
-        return own if self.by_odometry else [self.pose, *own]
-
-    @property
-    def link(self) -> int | tuple[str, int] | None:
-        """An Elisa-3's radio address, an e-puck2's host and port, or None with a driver of the user's."""
-        if self.driver:
-            return None
-        if self.kind.lower() == "elisa3":
-            return _address("an Elisa-3's address", self.address)
-        if not (parts := HOST.fullmatch(self.address.lower())):
-            raise UserError(f"an e-puck's address must be HOST or HOST:PORT, not {self.address!r}")
-        return parts["host"], _address("the port", parts["port"] or epuck2.PORT)
-
-
-@dataclass(frozen=True)
 class Fleet(Settings):
     """A fleet file."""
 
@@ -142,7 +62,10 @@ class Fleet(Settings):
         super().__post_init__()
         object.__setattr__(self, "robots", {name.lower(): robot for name, robot in self.robots.items()})
         if set(self.robots) != set(self.names):
-            raise UserError(f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}")
+            raise UserError(
+                f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}; "
+                "give `pose: virtual` to any that the lab lacks"
+            )
         self._check_links()
         self._check_room()
 
@@ -155,6 +78,12 @@ class Fleet(Settings):
     def spacing(self) -> float:
         """Half the least distance between two starts, in the game's units. A robot fits through between them."""
         return 1.7 * (max(robot.body.radius for robot in self.robots.values()) + BERTH / 2) / self.arena.scale
+
+    def start(self, name: str) -> Place:
+        """Return where an emulated or virtual robot first stands: at its `start`, or else clear of the others."""
+        x, y, heading = chance.clear_start(0, 10**6, len(self.names), self.spacing)[self.names.index(name)]
+        given = self.robots[name].start
+        return Place.in_degrees(*given) if given else Place(x * self.arena.scale, y * self.arena.scale, heading)
 
     def link(self, name: str) -> Any:
         """Return a robot's `link`, or its emulator's."""
@@ -213,9 +142,3 @@ def locate(name: str | Path) -> Path:
 def load_fleet(name: str | Path) -> Fleet:
     """Read and check a fleet file."""
     return config.load(Fleet, locate(name))
-
-
-def _address(what: str, text: str | int) -> int:
-    number = config.build(int, text, what)
-    ADDRESSES.check(what, number)
-    return number

@@ -2,7 +2,8 @@
 
 import math
 
-from edi_marl_ros.hardware.fleet import Arena, Member
+from edi_marl_ros.hardware.fleet import Arena
+from edi_marl_ros.hardware.member import Member
 from edi_marl_ros.hardware.place import Place
 
 LOST = Place(math.nan, math.nan, math.nan)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from edi_marl_ros.hardware.bridge import Guarded
 from edi_marl_ros.hardware.device import Reading
-from edi_marl_ros.hardware.fleet import OwnDriver, Part
+from edi_marl_ros.hardware.fleet import Part
+from edi_marl_ros.hardware.member import OwnDriver
 from edi_marl_ros.hardware.topics import own_driver
 from edi_marl_ros.nodes.messages import Command
 from edi_marl_ros.nodes.shell import serve

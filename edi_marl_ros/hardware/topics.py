@@ -7,7 +7,8 @@ from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState
 
-from edi_marl_ros.hardware.fleet import Arena, OwnDriver
+from edi_marl_ros.hardware.fleet import Arena
+from edi_marl_ros.hardware.member import OwnDriver
 from edi_marl_ros.hardware.place import Place
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.messages import STILL, Command, Pose

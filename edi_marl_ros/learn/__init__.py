@@ -1,1 +1,1 @@
-"""Learning: MADDPG, LRRL and the ζ fit. All but `recipe` needs torch, so import it lazily."""
+"""Learning: MADDPG, LRRL and the ζ fit. Recipes need no torch; import the rest lazily."""

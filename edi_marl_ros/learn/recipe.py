@@ -1,22 +1,22 @@
 """The settings of a training run. They need no torch, so a mistake is reported at once."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from edi_marl_ros import config, files
-from edi_marl_ros.errors import UserError
+import numpy as np
+
+from edi_marl_ros.errors import UserError, check_known
+from edi_marl_ros.game import chance
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.settings import SEEDS, Keyword, Range, Settings, Share
-from edi_marl_ros.team.observation import THESIS_LAYOUT, columns
+from edi_marl_ros.team.observation import FEATURES, THESIS_LAYOUT
+from edi_marl_ros.team.symmetry import order
 from edi_marl_ros.team.triggers import trigger
 
-CONFIG = "config.yaml"
-"""The resolved recipe in a run's folder."""
 MAX_ROUND = 2**22
 """The most steps × worlds × predators² in one round, which bounds its memory at about 2 GB."""
+LAYERS = Range(0, 16)
 
 Widths = Annotated[tuple[int, ...], Range(1, 2048)]
 Count = Annotated[int, Range(1, 10**8)]
@@ -42,6 +42,13 @@ class Networks(Settings):
     """The true state with beliefs and 2-D pushes, or all observations and five-number actions as in the thesis."""
     twin: bool = False
     """Two critics for the predators, bootstrapping from the lower."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_known("observation feature", self.layout, FEATURES)
+        if not self.layout or (self.symmetric and "position" not in self.layout):
+            raise UserError("layout needs a feature and, if symmetric, `position`")
+        LAYERS.check("the number of hidden layers", max(map(len, (self.actor, self.critic, self.prey))))
 
 
 @dataclass(frozen=True)
@@ -141,6 +148,10 @@ class Fit(Settings):
     """Points of `thesis_score` to give up against always sending. If set, it replaces the budget."""
     calibration_episodes: Annotated[int, Range(1, 10**5)] = 2000
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        LAYERS.check("the number of hidden layers", len(self.widths))
+
 
 @dataclass(frozen=True)
 class Recipe(Settings):
@@ -167,46 +178,18 @@ class Recipe(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         game, optimiser = self.game, self.optimiser
-        reward[game.reward], trigger[self.talking.rule]
-        if (
-            not self.networks.layout
-            or max(map(len, (self.networks.actor, self.networks.critic, self.networks.prey))) > 16
-        ):
-            raise UserError("networks needs a layout, and at most 16 hidden layers each")
-        if self.networks.symmetric and "position" not in self.networks.layout:
-            raise UserError("networks.symmetric needs `position` in networks.layout")
+        reward.check(game.reward)
+        trigger.check(self.talking.rule)
         if self.talking.rule == "learned" and self.start is None:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
         if optimiser.worlds > (most := MAX_ROUND // (game.steps * game.predators**2)):
             raise UserError(f"optimiser.worlds may be at most {most} for this game, or a round will not fit in memory")
-        columns(self.networks.layout, game.predators)
 
-
-def load_recipe(name: str | Path = "tag", changes: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a shipped recipe or a file, then apply changes by dotted key. A change to None is ignored.
-
-    A file holds what differs from the recipe named by its `base` key: `tag` by default, `none` for plain MADDPG.
-    """
-    recipe = _read(files.find(name, "config/train", ".yaml"), ())
-    return config.override(recipe, {key: value for key, value in (changes or {}).items() if value is not None})
-
-
-def _read(path: Path, children: tuple[Path, ...]) -> Recipe:
-    with config.naming(path):
-        if path.resolve() in children:
-            raise UserError("a recipe cannot be its own base")
-        return recipe_of(config.dotted(config.read(path)), path.parent, (*children, path.resolve()))
-
-
-def recipe_of(values: Mapping[str, Any], folder: Path, children: tuple[Path, ...] = ()) -> Recipe:
-    """Apply values by dotted key to their `base`, which may be a file in `folder`."""
-    base, parent = config.build(str | None, values.get("base", "tag"), "base"), Recipe()
-    if base is not None:
-        beside = folder / base
-        parent = _read(beside if beside.is_file() else files.find(base, "config/train", ".yaml"), children)
-    return config.override(parent, {key: value for key, value in values.items() if key != "base"})
-
-
-def dump_recipe(recipe: Recipe) -> str:
-    """Write a recipe in full, so that it depends on no other file."""
-    return "base: none\n" + config.dump(recipe)
+    def check_symmetry(self) -> None:
+        """Refuse to build symmetries into the networks that the reward lacks: they could not learn it."""
+        game = self.game
+        position = chance.starts(0, range(1000), game.predators + 1)[..., :2]
+        images = [position[..., ::-1] * (-1, 1), *([position * (-1, 1)] if order(game.predators) == 8 else [])]
+        rewards = game.rewards(position)
+        if self.networks.symmetric and not all(np.allclose(game.rewards(image), rewards) for image in images):
+            raise UserError(f"the reward {game.reward} lacks the arena's symmetries; set networks.symmetric: false")

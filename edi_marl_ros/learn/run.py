@@ -3,21 +3,19 @@
 import fcntl
 import os
 import time
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
-from torch.utils.tensorboard import SummaryWriter
 
-from edi_marl_ros import files
+from edi_marl_ros import archive, files
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.learn.board import board
 from edi_marl_ros.learn.pipeline import DivergenceError, finish, one_thread, rounds
-from edi_marl_ros.learn.progress import Progress, Report, quiet
-from edi_marl_ros.learn.recipe import CONFIG, Recipe, dump_recipe, load_recipe
+from edi_marl_ros.learn.progress import Report, quiet
+from edi_marl_ros.learn.recipe import Recipe
+from edi_marl_ros.learn.recipe_file import CONFIG, dump_recipe, load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.team.model import Model
@@ -31,28 +29,25 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
     """Train policies, then the trigger, and write `out/model.npz`. A resumed run ends as an unbroken one would."""
     checkpoint, result, start = out / "checkpoint.npz", out / "model.npz", out / "start.npz"
     resuming = resume and (out / CONFIG).is_file()
+    if (out / CONFIG).is_file() and not resume:
+        raise UserError(f"{out} is not empty; name a new folder, or resume the run that is in it")
     if resuming and load_recipe(out / CONFIG) != recipe:
         raise UserError(f"{out} was started with other settings; resume it with {out / CONFIG}")
     if resuming and result.is_file():
         return load(result)
+    if not resuming:
+        recipe.check_symmetry()
     # The run keeps its own copy of the model that it starts from, so that it can be moved.
     starts = [] if recipe.start is None else [load(start if resuming and start.is_file() else recipe.start)]
 
     with one_thread(), _claimed(out, resuming):
         trainer = Trainer(recipe, [recipe.seed], open_device(device), starts)
-        with files.replacing(out / CONFIG) as scratch:
-            scratch.write_text(dump_recipe(recipe), encoding="utf-8")
+        files.write_text(out / CONFIG, dump_recipe(recipe))
         for model in starts:
             save(model, start)
         if checkpoint.is_file():
             _restore(trainer, checkpoint)
-        with SummaryWriter(str(out / "tensorboard"), purge_step=trainer.updates + 1) as board:
-
-            def log(progress: Progress) -> None:
-                for name, value in progress.scalars.items():
-                    board.add_scalar(f"{progress.stage}/{name}", value, progress.done)
-                report(progress)
-
+        with board(out / "tensorboard", trainer.updates + 1, report) as log:
             _train_policies(trainer, checkpoint, log)
             (model,) = finish(trainer, log)
         save(model, result)
@@ -84,8 +79,8 @@ def _claimed(out: Path, resuming: bool) -> Iterator[None]:
             fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise UserError(f"another run is writing to {out}") from None
-        if not resuming and any(out.iterdir()):
-            raise UserError(f"{out} is not empty; choose another folder, or resume the run that is in it")
+        if not resuming:
+            files.reserve_folder(out)
         for half_written in out.glob(".*.npz"):
             half_written.unlink()
         yield
@@ -94,18 +89,13 @@ def _claimed(out: Path, resuming: bool) -> Iterator[None]:
 
 
 def _save(trainer: Trainer, path: Path) -> None:
-    arrays: dict[str, Any] = {str(index): tensor.cpu().numpy() for index, tensor in enumerate(trainer.state)}
-    with files.replacing(path) as scratch:
-        np.savez(scratch, format=CHECKPOINT_FORMAT, turn=trainer.turn, **arrays)
+    arrays = {str(index): tensor.cpu().numpy() for index, tensor in enumerate(trainer.state)}
+    archive.write(path, {"format": CHECKPOINT_FORMAT, "turn": trainer.turn, **arrays})
 
 
 def _restore(trainer: Trainer, path: Path) -> None:
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            if archive["format"] > CHECKPOINT_FORMAT:
-                raise ValueError("a newer release wrote it")
-            for index, tensor in enumerate(trainer.state):
-                tensor.copy_(torch.from_numpy(archive[str(index)].reshape(tensor.shape)))
-            trainer.turn = int(archive["turn"])
-    except (zipfile.BadZipFile, EOFError, KeyError, ValueError) as error:
-        raise UserError(f"cannot resume from {path}: {error}. Without that file the run starts over") from None
+    with archive.opened(path, "a checkpoint of this recipe (without it, the run starts over)", limit=None) as arrays:
+        archive.check_format(int(arrays["format"]), CHECKPOINT_FORMAT)
+        for index, tensor in enumerate(trainer.state):
+            tensor.copy_(torch.from_numpy(arrays[str(index)].reshape(tensor.shape)))
+        trainer.turn = int(arrays["turn"])

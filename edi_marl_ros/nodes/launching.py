@@ -1,14 +1,16 @@
 """The glue between launch files and `processes`."""
 
-from collections.abc import Callable, Iterable, Mapping
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
 
 from edi_marl_ros import config
-from edi_marl_ros.errors import UserError
+from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.nodes import processes
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.processes import FINISHED, GRACE, REFUSED, Process
@@ -46,24 +48,22 @@ def match(values: Mapping[str, str], **fixed: Any) -> Match:
 
 
 def description(
-    actions: Callable[[dict[str, str]], Iterable[Process | Action]], *arguments: Argument, **defaults: str
+    actions: Callable[[dict[str, str]], Iterable[Process | Action]], *arguments: Argument
 ) -> LaunchDescription:
     """Declare the arguments, and start what `actions` makes of their values."""
 
     def start(context: LaunchContext) -> list[Action]:
         values = {argument.name: context.launch_configurations[argument.name] for argument in arguments}
-        if (
-            config.build(Literal["localhost", "keep"], values.get(DISCOVERY.name, "keep"), DISCOVERY.name)
-            == "localhost"
-        ):
+        _check_spelling(context, values)
+        discovery = config.build(Literal["localhost", "keep"], values.get(DISCOVERY.name, "keep"), DISCOVERY.name)
+        if discovery == "localhost":
             processes.localhost()
         # Launch's own waits before SIGTERM and SIGKILL add up to 10 s.
         context.launch_configurations.update(sigterm_timeout=str(GRACE), sigkill_timeout=str(GRACE / 2))
         return [_execute(item, context) if isinstance(item, Process) else item for item in actions(values)]
 
     declarations = [
-        DeclareLaunchArgument(name, default_value=defaults.get(name, default), description=text)
-        for name, default, text in arguments
+        DeclareLaunchArgument(name, default_value=value, description=text) for name, value, text in arguments
     ]
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
@@ -80,6 +80,14 @@ def ending(name: str) -> Callable[[Any, LaunchContext], Action | None]:
         return Shutdown(reason=reason)
 
     return ended
+
+
+def _check_spelling(context: LaunchContext, known: Collection[str]) -> None:
+    """Refuse what `ros2 launch` would ignore. If another file includes ours, the command line is that file's."""
+    if Path(context.locals.current_launch_file_path).name in [Path(word).name for word in sys.argv]:
+        names = [word.partition(":=")[0] for word in context.argv if not word.startswith("launch-prefix")]
+        check_known("launch argument", names, known)
+        check_once(names)
 
 
 def _execute(process: Process, context: LaunchContext) -> Action:

@@ -60,7 +60,7 @@ class Match(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        Link(self.loss, self.burst, self.delay)
+        self.link  # noqa: B018
 
     @property
     def link(self) -> Link:

@@ -11,6 +11,7 @@ import numpy as np
 
 from edi_marl_ros.game.drive import TICKS
 from edi_marl_ros.game.particle import ACTIONS, particle_step
+from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.messages import Episode, Log, Note, Phase, Pose
@@ -32,6 +33,7 @@ class Referee(ABC):
         model, self.clock = match.load(), clock
         self.bus, self.match, self.game, self.triggers = bus, match, model.game, match.triggers(model)
         self.names, self.fingerprint = self.game.names, model.fingerprint
+        reward.check(self.game.reward)
         self.run = runs.create(match.output, match.model, match.prey, match.base, self.game)
         self.trackers = [Tracker(self.game.wheels.top_speed) for _ in self.names]
         self.played, self.done = 0, False
@@ -151,9 +153,8 @@ class Referee(ABC):
             show(figure)
 
     def _record(self) -> None:
-        played = self.sheet.played(
-            self.triggers[self.played % len(self.triggers)], self.match.seed, self.episode.number
-        )
+        trigger = self.triggers[self.played % len(self.triggers)]
+        played = self.sheet.played(trigger, self.match.seed, self.episode.number)
         self.run.add(played, self.played)
         score, gaps = played.score, f"; {played.missed} robot-steps missed" if played.missed else ""
         self.bus.say(

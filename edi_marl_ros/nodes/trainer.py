@@ -7,7 +7,7 @@ from pathlib import Path
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.progress import Progress
-from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.recipe_file import run_recipe
 from edi_marl_ros.learn.run import train
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.shell import Shell, serve
@@ -20,7 +20,7 @@ class Training(Settings):
     """The trainer's parameters."""
 
     output: str = ""
-    config: str = "tag"
+    config: str = ""
     updates: int | None = None
     seed: int | None = None
     resume: bool = False
@@ -41,8 +41,8 @@ class TrainerNode(Shell):
         training = self.training
         if training.resume and not training.output:
             raise UserError("resume needs the run's folder as output")
-        recipe = load_recipe(training.config, {"updates": training.updates, "seed": training.seed})
         out = Path(training.output).expanduser() if training.output else runs.reserve("", "train")
+        recipe = run_recipe(out, training.resume, training.config, {"updates": training.updates, "seed": training.seed})
         try:
             train(recipe, out, resume=training.resume, device=training.device, report=self._report)
             self.say(f"trained; play it with `ros2 launch edi_marl_ros tag_sim.launch.py model:={out / 'model.npz'}`")

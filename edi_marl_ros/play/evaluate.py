@@ -9,7 +9,7 @@ import numpy as np
 from edi_marl_ros.arrays import Array, worlds_innermost
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.play.score import DISCOUNT, Score
+from edi_marl_ros.play.score import DISCOUNT, Score, overall
 from edi_marl_ros.play.step import Draws, State, Talk, join, move, talk
 from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.team.link import Link
@@ -55,9 +55,7 @@ def play(model: Model, state: State, draws: Sequence[Draws], panel: Sequence[Mod
     for draw in draws:
         heard, said = talk(model.game, model.mind, state, draw)
         seen = said.prey_observation
-        prey = (
-            np.stack([other.prey(rows) for other, rows in zip(panel, seen, strict=True)]) if panel else model.prey(seen)
-        )
+        prey = np.stack([m.prey(rows) for m, rows in zip(panel, seen, strict=True)]) if panel else model.prey(seen)
         action = worlds_innermost(join(model.mind.actor(said.observation), prey))
         moment = Moment(state, said, action, move(model.game, heard, action))
         yield moment
@@ -83,7 +81,4 @@ def scores(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Score:
 
 def evaluate(model: Model, trial: Trial | None = None, prey: Sequence[Model] = ()) -> dict[str, float]:
     """Return the means of `thesis_score`, `return`, `tags` and `messages`, and the number of `episodes` in all."""
-    trial = trial or Trial()
-    episodes = trial.episodes * max(len(prey), 1)
-    total = sum((np.sum(batch, axis=(1, 2)) for batch in batches(model, trial, prey)), np.zeros(4))
-    return Score(*total / episodes).means() | {"episodes": episodes}
+    return overall(batches(model, trial or Trial(), prey))

@@ -3,23 +3,18 @@
 import json
 import math
 import time
-import zipfile
-import zlib
-from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from itertools import count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from edi_marl_ros import config, files
+from edi_marl_ros import archive, config, files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play.record import Record
-from edi_marl_ros.play.score import Score
+from edi_marl_ros.play.score import Score, overall
 
 FORMAT = 1
 
@@ -62,9 +57,8 @@ class Run:
         """Write an episode, by default after the last."""
         result = played._asdict() | {"score": played.score.means()}
         del result["record"]
-        arrays: dict[str, Any] = played.record._asdict() | {"result": json.dumps(result)}
-        with files.replacing(self._file(len(self) if index is None else index)) as scratch, scratch.open("wb") as file:
-            np.savez(file, **arrays)
+        path = self._file(len(self) if index is None else index)
+        archive.write(path, played.record._asdict() | {"result": json.dumps(result)})
 
     def episode(self, index: int) -> Played:
         """Read an episode by its place in the run, counted from 0."""
@@ -76,14 +70,16 @@ class Run:
         """Read the episodes in the order in which they were played."""
         return map(_played, sorted(self._files()))
 
+    def scores(self) -> dict[str, list[Score]]:
+        """Return each trigger's scores, episode by episode."""
+        scores: dict[str, list[Score]] = {}
+        for played in self.episodes():
+            scores.setdefault(played.trigger, []).append(played.score)
+        return scores
+
     def means(self) -> dict[str, dict[str, float]]:
         """Return each trigger's per-episode means and its number of `episodes`."""
-        totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(Score._fields)))
-        counts: Counter[str] = Counter()
-        for played in self.episodes():
-            totals[played.trigger] += played.score
-            counts[played.trigger] += 1
-        return {name: Score(*totals[name] / n).means() | {"episodes": n} for name, n in counts.items()}
+        return {trigger: overall(scores) for trigger, scores in self.scores().items()}
 
     def _file(self, index: int) -> Path:
         return self.folder / "episodes" / f"{index:08}.npz"
@@ -94,18 +90,8 @@ class Run:
 
 def reserve(folder: str | Path, base: str) -> Path:
     """Return an empty folder for a run: the one named or, if none is, a new one under `runs`."""
-    if folder:
-        path = Path(folder).expanduser().absolute()
-        path.mkdir(parents=True, exist_ok=True)
-        if any(path.iterdir()):
-            raise UserError(f"{path} is not empty; name a new folder, since a run never overwrites another")
-        return path
-    name = time.strftime(f"{base}-%Y%m%d-%H%M%S")
-    for copy in count(1):
-        path = Path("runs", name if copy == 1 else f"{name}-{copy}").absolute()
-        with suppress(FileExistsError):
-            path.mkdir(parents=True)
-            break
+    path = (Path(folder).expanduser() if folder else _fresh_folder(base)).absolute()
+    files.reserve_folder(path)
     return path
 
 
@@ -114,8 +100,7 @@ def create(folder: str | Path, model: str, prey: str, base: str, game: Game) -> 
     run = Run(model, prey, base, game, reserve(folder, base))
     (run.folder / "episodes").mkdir()
     header = {"format": FORMAT, "model": model, "prey": prey, "base": base, "game": asdict(game)}
-    with files.replacing(run.folder / "run.json") as scratch:
-        scratch.write_text(json.dumps(header, indent=2))
+    files.write_text(run.folder / "run.json", json.dumps(header, indent=2))
     return run
 
 
@@ -129,23 +114,26 @@ def read(folder: str | Path) -> Run:
     if not is_run(folder):
         raise UserError(f"{folder} is not a run folder: it has no run.json")
     path = Path(folder).expanduser() / "run.json"
-    with _reading(path):
-        header = json.loads(path.read_bytes())
-        if header["format"] > FORMAT:
-            raise UserError(f"this release reads runs up to format {FORMAT}, not {header['format']}")
+    text = path.read_bytes()
+    with archive.reading(path, "a run's header"):
+        header = json.loads(text)
+        archive.check_format(header["format"], FORMAT)
         return Run(header["model"], header["prey"], header["base"], config.build(Game, header["game"]), path.parent)
 
 
 def _played(path: Path) -> Played:
-    with _reading(path), np.load(path, allow_pickle=False) as archive:
-        result = json.loads(str(archive["result"]))
+    with archive.opened(path, "an episode") as arrays:
+        result = json.loads(str(arrays["result"]))
         score = Score(*(result["score"][name] for name in Score().means()))
-        return Played(**result | {"score": score, "record": Record(*(archive[name] for name in Record._fields))})
+        return Played(**result | {"score": score, "record": Record(*(arrays[name] for name in Record._fields))})
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
-        raise UserError(f"cannot read {path}: {error}") from None
+def _fresh_folder(base: str) -> Path:
+    Path("runs").mkdir(exist_ok=True)
+    name = time.strftime(f"{base}-%Y%m%d-%H%M%S")
+    for copy in count(1):
+        path = Path("runs", name if copy == 1 else f"{name}-{copy}")
+        with suppress(FileExistsError):
+            path.mkdir()
+            break
+    return path

@@ -1,5 +1,6 @@
 """How episodes are scored."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -35,3 +36,12 @@ class Score(NamedTuple):
         """Return the means over episodes, under the names that all outputs use."""
         names = ("thesis_score", "return", "tags", "messages")
         return {name: float(np.mean(values)) for name, values in zip(names, self, strict=True)}
+
+
+def overall(scores: Iterable[Score]) -> dict[str, float]:
+    """Return the means of episodes that come one or a batch at a time, and the number of `episodes`."""
+    totals, episodes = np.zeros(len(Score._fields)), 0
+    for score in scores:
+        totals += [np.sum(values) for values in score]
+        episodes += np.size(score.tags)
+    return Score(*totals / episodes).means() | {"episodes": episodes}

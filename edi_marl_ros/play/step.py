@@ -59,7 +59,7 @@ def talk(game: Game, mind: Mind, state: State, draws: Draws, measured: World | N
     one_hot = constant(tuple(tuple(seat == other for other in seats) for seat in seats), position)
     view = mind.view(senses, state.belief, state.step, one_hot)
     cue = mind.cue(view, state.last_observation, state.step, phase, draws.chance)
-    send = mind.trigger.fires(cue)
+    send = xp.broadcast_to(mind.trigger.fires(cue), cue.age.shape)
 
     sent, message = ring(send[..., None])[..., 0], ring(stamp(predators, state.step))
     (delivered, arrival), *in_flight = *state.in_flight, (sent[..., 1:] & ~draws.lost, message[..., 1:, :])

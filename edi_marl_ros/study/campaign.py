@@ -1,15 +1,15 @@
 """Carrying out a study: train what is missing, measure what is missing, and keep each result as it arrives."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from edi_marl_ros import files
+from edi_marl_ros import archive, files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.play import runs
@@ -22,6 +22,32 @@ from edi_marl_ros.team.model_file import load, save
 
 MAX_PANEL = 32
 """The most prey that a team plays. A larger study's are thinned evenly."""
+
+
+class Task(NamedTuple):
+    """A job, and how to keep its result."""
+
+    name: str
+    job: Job
+    keep: Callable[[Any], None]
+
+
+class Measurement(NamedTuple):
+    """A job whose result is rows, and the file that holds them once it is done."""
+
+    name: str
+    job: Job
+    label: Row
+    path: Path
+
+    def keep(self, rows: list[Row]) -> None:
+        """Store the job's result."""
+        files.write_text(self.path, json.dumps(rows))
+
+    def rows(self) -> list[Row]:
+        """Return the stored rows with their label, or none if the job failed."""
+        with archive.reading(self.path, "a measurement (without it, the study measures again)"):
+            return [self.label | row for row in json.loads(self.path.read_bytes())] if self.path.is_file() else []
 
 
 @dataclass
@@ -44,8 +70,8 @@ class Campaign:
             for row in measures.from_webots(_webots_run(folder))
         ]
         if not (self.out / "measurements").is_dir():
-            files.refuse_existing(self.out)
-        (self.out / "measurements").mkdir(parents=True, exist_ok=True)
+            files.reserve_folder(self.out)
+            (self.out / "measurements").mkdir()
         for depth in sorted({variant.depth for variant in self.variants}):
             self._train([variant for variant in self.variants if variant.depth == depth])
         return self._measure() + recorded
@@ -66,7 +92,8 @@ class Campaign:
             for stack in [[seed] for seed in seeds] if self.device == "cpu" else filter(None, [seeds]):
                 sources = [self.model_path(parent, seed) if parent else recipe.start for seed in stack]
                 job = partial(_train, recipe, stack, self.device, [load(source) for source in sources if source])
-                tasks.append((f"{variant.name}, seed {_listed(stack)}", job, partial(self._keep, variant, stack)))
+                name = f"{variant.name}, seed {', '.join(map(str, stack))}"
+                tasks.append(Task(name, job, partial(self._keep, variant, stack)))
         self._carry_out("training", tasks)
 
     def _keep(self, variant: Variant, seeds: list[int], models: list[Model]) -> None:
@@ -74,30 +101,33 @@ class Campaign:
             save(model, self.model_path(variant, seed))
 
     def _measure(self) -> list[Row]:
-        study, tasks, results = self.study, [], []
-        measure = measures.for_thesis if study.report == "thesis" else measures.for_comparison
-        models = {(v.name, seed): load(self.model_path(v, seed)) for v in self.variants for seed in self._finished(v)}
-        for variant in self.variants:
-            alike = [
-                v for v in self.variants if v.in_panel and v.recipe.game.predators == variant.recipe.game.predators
-            ]
-            panel = [(v, seed) for v in alike or [variant] for seed in self._finished(v)]
-            panel = panel[:: len(panel) // (MAX_PANEL + 1) + 1]
-            prey = [models[v.name, seed] for v, seed in panel]
-            for seed in self._finished(variant):
-                key = digest(variant.key, seed, [(v.key, s) for v, s in panel], study.report, study.episodes)
-                path = self.out / "measurements" / f"{key}.json"
-                job = partial(measure, models[variant.name, seed], prey or [models[variant.name, seed]], study.episodes)
-                results.append(({"variant": variant.name, "seed": seed}, path))
-                tasks += _unless_done(f"measuring {variant.name}, seed {seed}", job, path)
-        if study.report == "thesis":
-            path = self.out / "measurements" / f"{digest(study.grid)}.json"
-            results.append(({"measure": "grid"}, path))
-            tasks = _unless_done("the grid game", partial(grid.compare, study.grid), path) + tasks
-        self._carry_out("measuring", tasks)
-        return [label | row for label, path in results if path.is_file() for row in json.loads(path.read_bytes())]
+        """Return the stored measurements, after making those that are missing. The last is the longest job."""
+        wanted = list(self._measurements())
+        self._carry_out("measuring", [Task(m.name, m.job, m.keep) for m in reversed(wanted) if not m.path.is_file()])
+        return [row for measurement in wanted for row in measurement.rows()]
 
-    def _carry_out(self, stage: str, tasks: Sequence["Task"]) -> None:
+    def _measurements(self) -> Iterator[Measurement]:
+        study, read, folder = self.study, cache(load), self.out / "measurements"
+        measure = measures.for_thesis if study.report == "thesis" else measures.for_comparison
+        for variant in self.variants:
+            panel = self._panel(variant)
+            for seed in self._finished(variant):
+                model, *prey = (read(self.model_path(*run)) for run in [(variant, seed), *panel])
+                key = digest(variant.key, seed, [(v.key, s) for v, s in panel], study.report, study.episodes)
+                job = partial(measure, model, prey or [model], study.episodes)
+                label = {"variant": variant.name, "seed": seed}
+                yield Measurement(f"measuring {variant.name}, seed {seed}", job, label, folder / f"{key}.json")
+        if study.report == "thesis":
+            job = partial(grid.compare, study.grid)
+            yield Measurement("the grid game", job, {"measure": "grid"}, folder / f"{digest(study.grid)}.json")
+
+    def _panel(self, variant: Variant) -> list[tuple[Variant, int]]:
+        """Return the runs whose prey a variant's teams play."""
+        alike = [v for v in self.variants if v.in_panel and v.recipe.game.predators == variant.recipe.game.predators]
+        panel = [(other, seed) for other in alike or [variant] for seed in self._finished(other)]
+        return panel[:: len(panel) // (MAX_PANEL + 1) + 1]
+
+    def _carry_out(self, stage: str, tasks: Sequence[Task]) -> None:
         if not tasks:
             return
         for number, result in tqdm(self.workers([job for _, job, _ in tasks]), stage, len(tasks), unit=" jobs"):
@@ -108,22 +138,10 @@ class Campaign:
                 keep(result)
 
 
-Task = tuple[str, Job, Callable[[Any], None]]
-"""A name, the job, and how to keep its result."""
-
-
 def _train(recipe: Recipe, seeds: list[int], device: str, starts: list[Model]) -> list[Model]:
     from edi_marl_ros.learn.pipeline import train_seeds
 
     return train_seeds(recipe, seeds, device, starts)
-
-
-def _unless_done(name: str, job: Job, path: Path) -> list[Task]:
-    def keep(rows: list[Row]) -> None:
-        with files.replacing(path) as scratch:
-            scratch.write_text(json.dumps(rows))
-
-    return [] if path.is_file() else [(name, job, keep)]
 
 
 def _webots_run(folder: str) -> runs.Run:
@@ -131,7 +149,3 @@ def _webots_run(folder: str) -> runs.Run:
     if run.base != "webots":
         raise UserError(f"{folder} was played on the {run.base} base, not in Webots")
     return run
-
-
-def _listed(seeds: list[int]) -> str:
-    return ", ".join(map(str, seeds))

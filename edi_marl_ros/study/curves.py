@@ -1,14 +1,14 @@
 """Score against measured messages, for every trigger on the same starts and prey."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from edi_marl_ros.play.calibrate import dial
-from edi_marl_ros.play.evaluate import Trial, batches
+from edi_marl_ros.play.evaluate import Trial, scores
 from edi_marl_ros.play.runs import Run
 from edi_marl_ros.play.score import Score
-from edi_marl_ros.study.statistics import from_moments, moments
+from edi_marl_ros.study.statistics import over_episodes
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.triggers import Trigger
@@ -30,32 +30,20 @@ def rule_and_value(trigger: str) -> Row:
     return {"rule": rule, "value": None if number == "varied" else float(number or 0)}
 
 
-def point(name: str, trigger: str, played: Iterable[Score]) -> Row:
-    """Summarise one trigger's episodes, a batch at a time."""
-    totals, spread, episodes = np.zeros(4), np.zeros(3), 0
-    for score in played:
-        totals += [np.sum(values) for values in score]
-        spread += moments(score.thesis_score)
-        episodes += np.size(score.tags)
-    _, low, high = from_moments(spread)
-    means = Score(*totals / episodes).means() | {
-        "thesis_score_low": low,
-        "thesis_score_high": high,
-        "episodes": episodes,
-    }
-    return {"model": name, "trigger": trigger, **rule_and_value(trigger), **means}
+def point(name: str, trigger: str, played: Score) -> Row:
+    """Summarise one trigger's episodes."""
+    _, low, high = over_episodes(played.thesis_score)
+    interval = {"thesis_score_low": low, "thesis_score_high": high, "episodes": played.tags.size}
+    return {"model": name, "trigger": trigger} | rule_and_value(trigger) | played.means() | interval
 
 
 def sweep(name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model]) -> Iterator[Row]:
     """Yield a point for each trigger."""
     for trigger in triggers:
-        yield point(name, str(trigger), batches(model.using(trigger), trial, prey))
+        yield point(name, str(trigger), scores(model.using(trigger), trial, prey))
 
 
 def recorded(name: str, run: Run) -> Iterator[Row]:
     """Yield a point for each trigger that was played in a recorded run, on any base."""
-    played: dict[str, list[Score]] = {}
-    for episode in run.episodes():
-        played.setdefault(episode.trigger, []).append(episode.score)
-    for trigger, episodes in played.items():
-        yield point(name, trigger, episodes)
+    for trigger, played in run.scores().items():
+        yield point(name, trigger, Score(*np.transpose(played)))

@@ -9,10 +9,13 @@ from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError, check_known
-from edi_marl_ros.learn.recipe import Recipe, recipe_of
+from edi_marl_ros.game.rewards import reward
+from edi_marl_ros.learn.recipe import Recipe
+from edi_marl_ros.learn.recipe_file import recipe_of
 from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.study.grid import Grid
 from edi_marl_ros.team.model_file import locate
+from edi_marl_ros.team.triggers import trigger
 
 MAX_RUNS = 10_000
 THESIS_VARIANTS = ("vanilla", "lrrl_uniform", "lrrl", "vanilla_b", "lrrl_b", "chase", "constant")
@@ -94,9 +97,11 @@ def _expand(study: Study, folder: Path) -> list[Variant]:
                 if "seed" in given:
                     raise UserError("a study's seeds go in `seeds`")
                 recipe = recipe_of(given, folder)
+                recipe.check_symmetry()
                 parent = earlier.get(recipe.start or "")
                 start = parent.key if parent else recipe.start and locate(recipe.start).read_bytes()
-            key = digest(replace(recipe, seed=0, start=None), start)
+            plugins = reward.sources(recipe.game.reward) + trigger.sources(recipe.talking.rule)
+            key = digest(replace(recipe, seed=0, start=None), start, *plugins)
             earlier[name] = variant = Variant(label, recipe, parent, name in (study.panel or [name]), key)
             variants.append(variant)
     return variants

@@ -69,8 +69,7 @@ def write_report(title: str, sections: Sequence[Section], out: Path) -> Path:
     environment = Environment(autoescape=True, trim_blocks=True)
     environment.filters["cell"] = _cell
     page = environment.from_string(PAGE).render(title=title, sections=sections, pictures=pictures)
-    with files.replacing(out / "report.html") as scratch:
-        scratch.write_text(page, encoding="utf-8")
+    files.write_text(out / "report.html", page)
     return out / "report.html"
 
 

@@ -1,15 +1,14 @@
 """The model file: one `.npz` of arrays and versioned JSON, with no pickle."""
 
 import json
-import zipfile
-import zlib
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from edi_marl_ros import config, files
+from edi_marl_ros import archive, config, files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.team.mind import Mind
@@ -19,7 +18,6 @@ from edi_marl_ros.team.symmetry import Symmetry
 from edi_marl_ros.team.triggers import Trigger
 
 FORMAT = 1
-MAX_BYTES = 2**28
 
 
 @dataclass(frozen=True)
@@ -54,40 +52,33 @@ def save(model: Model, path: str | Path) -> None:
     for name, network in networks.items():
         for index, (weight, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
             arrays |= {f"{name}/w{index}": weight, f"{name}/b{index}": bias}
-    with files.replacing(Path(path)) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    archive.write(Path(path).expanduser(), arrays, compress=True)
 
 
 def locate(name: str | Path) -> Path:
     """Resolve a shipped name such as `tag`, a model file, or the folder of a run."""
-    in_run = Path(name).expanduser() / "model.npz"
-    return in_run if in_run.is_file() else files.find(name, "models", ".npz")
+    folder = Path(name).expanduser()
+    if (folder / "model.npz").is_file():
+        return folder / "model.npz"
+    if (folder / "latest.npz").is_file():
+        raise UserError(f"the training in {folder} has not finished; resume it, or play {folder / 'latest.npz'}")
+    return files.find(name, "models", ".npz")
 
 
 def load(name: str | Path) -> Model:
     """Read a shipped model such as `tag`, a model file, or the model of a run folder."""
-    path = locate(name)
-    try:
-        with zipfile.ZipFile(path) as zipped:
-            if sum(entry.file_size for entry in zipped.infolist()) > MAX_BYTES:
-                raise UserError(f"a model may unpack to at most {MAX_BYTES >> 20} MiB")
-        with np.load(path, allow_pickle=False) as archive:
-            return _read(archive)
-    except UserError as error:
-        raise UserError(f"{path}: {error}") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, MemoryError) as error:
-        raise UserError(f"{path} is damaged or is not a model: {error}") from None
+    with archive.opened(locate(name), "a model") as arrays:
+        return _read(arrays)
 
 
-def _read(archive: Any) -> Model:
-    data = json.loads(str(archive["metadata"]))
-    if data["format"] > FORMAT:
-        raise UserError(f"this release reads models up to format {FORMAT}, not {data['format']}; upgrade edi_marl_ros")
+def _read(arrays: Mapping[str, np.ndarray]) -> Model:
+    data = json.loads(str(arrays["metadata"]))
+    archive.check_format(data["format"], FORMAT)
     metadata: _Metadata = config.build(_Metadata, data)
     networks = {
         name: Network(
-            tuple(archive[f"{name}/w{index}"].astype(float) for index in range(shape.layers)),
-            tuple(archive[f"{name}/b{index}"].astype(float) for index in range(shape.layers)),
+            tuple(arrays[f"{name}/w{index}"].astype(float) for index in range(shape.layers)),
+            tuple(arrays[f"{name}/b{index}"].astype(float) for index in range(shape.layers)),
             shape.activation,
             shape.output,
             shape.symmetry,

@@ -91,7 +91,7 @@ def periodic(cue: Cue, period: Array) -> Array:
 @trigger
 def random(cue: Cue, probability: Array) -> Array:
     """Send by chance."""
-    return library(cue.age).broadcast_to(cue.chance < probability, cue.age.shape)
+    return cue.chance < probability
 
 
 @trigger
@@ -123,7 +123,7 @@ class Trigger:
     def parse(cls, text: str, threshold: float | None = None, heartbeat: int = 0) -> "Trigger":
         """Read `delta:0.3` and the like. A bare `learned` takes `threshold`."""
         rule, _, number = (part.strip() for part in text.lower().partition(":"))
-        trigger[rule]
+        trigger.check(rule)
         if rule in BARE and number:
             raise UserError(f"the trigger {rule} takes no number")
         if rule in LIMITS and not number:

@@ -22,8 +22,7 @@ def write(folder: Path, fleet: Mapping[str, str]) -> Path:
     """Write `worlds/tag.wbt` and `protos/` under `folder` for robots of the given kinds. Returns the world's path."""
     texts = {f"protos/{name}.proto": proto(kind) for kind, name in PROTOS.items()} | {"worlds/tag.wbt": world(fleet)}
     for name, text in texts.items():
-        with files.replacing(folder / name) as scratch:
-            scratch.write_text(text)
+        files.write_text(folder / name, text)
     return folder / "worlds/tag.wbt"
 
 

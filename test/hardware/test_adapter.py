@@ -9,8 +9,9 @@ from support.graph import Probe, domain  # noqa: F401
 from support.lab import save_fleet
 
 from edi_marl_ros.hardware.deployment import base
-from edi_marl_ros.hardware.fleet import Arena, Member
+from edi_marl_ros.hardware.fleet import Arena
 from edi_marl_ros.hardware.locator import Marker, Odometer
+from edi_marl_ros.hardware.member import Member
 from edi_marl_ros.hardware.place import Place
 from edi_marl_ros.nodes.processes import FINISHED, Running
 from edi_marl_ros.nodes.topics import CMD_VEL, POSE

@@ -4,7 +4,8 @@ import torch
 from edi_marl_ros import load
 from edi_marl_ros.learn.lrrl import Lexicographic
 from edi_marl_ros.learn.pipeline import rounds, train_seeds
-from edi_marl_ros.learn.recipe import Robustness, load_recipe
+from edi_marl_ros.learn.recipe import Robustness
+from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.study.measures import action_spread
 

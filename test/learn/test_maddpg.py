@@ -5,7 +5,7 @@ from support.teams import same_networks
 from edi_marl_ros import Trial, evaluate, load, reward
 from edi_marl_ros.learn.maddpg import PREDATORS
 from edi_marl_ros.learn.pipeline import one_thread, rounds, train_seeds
-from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.trainer import Trainer
 
 CPU = torch.device("cpu")

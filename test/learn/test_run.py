@@ -9,8 +9,9 @@ from support.teams import answer, complaint, same_networks
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from edi_marl_ros import UserError, load, reward
+from edi_marl_ros.game.rewards import chase
 from edi_marl_ros.learn import run
-from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.recipe_file import load_recipe
 
 
 def stop_at(stage, done):
@@ -71,7 +72,7 @@ def test_a_format_1_run_resumes(tmp_path, capsys):
 
 def test_divergence_stops_the_run_and_keeps_the_last_good_policies(tmp_path, monkeypatch):
     scale = [1.0]
-    monkeypatch.setitem(reward.functions, "unstable", lambda position: scale[0] * position[..., :-1, 0])
+    monkeypatch.setitem(reward.functions, "unstable", lambda position: scale[0] * chase(position))
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
 
     def spoil(progress):

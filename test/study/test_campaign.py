@@ -44,7 +44,7 @@ def test_a_sweep_goes_on_past_a_failure_and_repeats_nothing(tmp_path, capsys):
     del variants["broken"]
     assert answer(capsys, "study", written(tmp_path, study | {"seeds": [0, 1]}), "--out", out)["failures"] == []
     assert len(list(out.glob("models/*/*"))) == 8 and made == {path: path.stat().st_mtime_ns for path in made}
-    assert "already exists" in complaint(capsys, "study", written(tmp_path, study), "--out", tmp_path)
+    assert "is not empty" in complaint(capsys, "study", written(tmp_path, study), "--out", tmp_path)
 
 
 def test_a_killed_process_fails_only_its_own_job():

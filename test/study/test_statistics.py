@@ -1,17 +1,15 @@
 import numpy as np
 import pytest
-from scipy.stats import trim_mean
 
 from edi_marl_ros.study.results import Results
 from edi_marl_ros.study.statistics import over_episodes, over_seeds
 from edi_marl_ros.study.verdicts import gain, verdict
 
 
-@pytest.mark.parametrize("count", [1, 3, 5, 16])
-def test_the_interquartile_mean_is_scipys(count):
-    values = np.random.default_rng(count).normal(size=count)
+@pytest.mark.parametrize(("values", "middle"), [([4], 4), ([1, 2, 6], 3), ([-100, 1, 2, 6, 7], 3)])
+def test_seeds_give_the_mean_of_their_middle_half(values, middle):
     value, low, high = over_seeds(values)
-    assert value == pytest.approx(trim_mean(values, 0.25)) and values.min() <= low <= value <= high <= values.max()
+    assert value == middle and min(values) <= low <= value <= high <= max(values)
 
 
 def test_an_interval_covers_the_truth_though_the_prey_share_their_starts():

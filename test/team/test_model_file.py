@@ -10,7 +10,8 @@ from support.teams import random_team, same_networks
 
 import edi_marl_ros as edi
 from edi_marl_ros import config
-from edi_marl_ros.learn.recipe import Recipe, load_recipe
+from edi_marl_ros.learn.recipe import Recipe
+from edi_marl_ros.learn.recipe_file import load_recipe
 
 FORMAT_1 = Path(__file__).parents[1] / "format_1"
 

@@ -139,6 +139,6 @@ def test_without_webots_the_launch_says_how_to_get_it_and_does_not_prompt(classe
 
 
 def test_the_plugins_and_the_monitor_need_only_ubuntus_libraries():
-    modules = ("webots.plugins", "webots.scene", "webots.checks", "nodes.watch", "nodes.watch_rqt")
+    modules = ("webots.plugins", "webots.scene", "webots.checks", "watch.node", "watch.rqt")
     with ubuntu_python() as python:
         subprocess.run([python, "-c", "import " + ", ".join(f"edi_marl_ros.{name}" for name in modules)], check=True)

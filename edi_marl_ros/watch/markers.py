@@ -14,7 +14,7 @@ from edi_marl_ros.game.drive import direction
 from edi_marl_ros.game.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.game.rules import PREY
 from edi_marl_ros.nodes.topics import FRAME
-from edi_marl_ros.nodes.watch_health import Watched
+from edi_marl_ros.watch.health import Watched
 
 RIPPLE_SECONDS, RIPPLE_RADIUS = 0.75, 0.4
 LIFETIME = Duration(nanosec=300_000_000)

@@ -10,12 +10,13 @@ from support.graph import Probe, described, domain, small_model  # noqa: F401
 from visualization_msgs.msg import MarkerArray
 
 from edi_marl_ros import Game, files
-from edi_marl_ros.nodes import processes, topics, watch
+from edi_marl_ros.nodes import processes, topics
 from edi_marl_ros.nodes.match import Match
 from edi_marl_ros.nodes.messages import Broadcast, Pose
-from edi_marl_ros.nodes.watch_health import Watched, status
-from edi_marl_ros.nodes.watch_markers import markers
-from edi_marl_ros.nodes.watch_rqt import wait_for_run
+from edi_marl_ros.watch import node as watch
+from edi_marl_ros.watch.health import Watched, status
+from edi_marl_ros.watch.markers import markers
+from edi_marl_ros.watch.rqt import wait_for_run
 
 
 class Stage:

@@ -9,8 +9,8 @@ from visualization_msgs.msg import MarkerArray
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.messages import Episode
 from edi_marl_ros.nodes.shell import Shell, serve
-from edi_marl_ros.nodes.watch_health import Watched, status
-from edi_marl_ros.nodes.watch_markers import markers
+from edi_marl_ros.watch.health import Watched, status
+from edi_marl_ros.watch.markers import markers
 
 MARKERS, DIAGNOSTICS = "/edi/markers", "/diagnostics"
 FRAME_PERIOD, REPORT_PERIOD = 0.05, 1.0

@@ -35,9 +35,8 @@ def wait_for_run(node: Shell) -> str | None:
         if episodes:
             names = episodes[-1].names
             text, nodes = perspective(names[:-1]), node.get_node_names_and_namespaces()
-            if all(map(node.count_publishers, PLOTTED.findall(text))) and all(
-                ("robot", f"/{n}") in nodes for n in names
-            ):
+            plotted = all(map(node.count_publishers, PLOTTED.findall(text)))
+            if plotted and all(("robot", f"/{name}") in nodes for name in names):
                 return text
     return None
 

@@ -1,0 +1,1 @@
+"""Watching a run from outside it: diagnostics, markers for RViz, and rqt."""
