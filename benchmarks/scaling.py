@@ -12,7 +12,7 @@ import numpy as np
 
 from edi_marl_ros import Trial
 from edi_marl_ros.learn.pipeline import train_seeds
-from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.play.evaluate import scores
 from edi_marl_ros.study.statistics import over_episodes
 

@@ -18,7 +18,7 @@ from edi_marl_ros.arrays import ring, worlds_innermost
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rules import World
 from edi_marl_ros.learn.pipeline import one_thread, rounds
-from edi_marl_ros.learn.recipe import load_recipe
+from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.team.observation import THESIS_LAYOUT, Senses, View, observe, observe_as_prey

@@ -2,9 +2,11 @@
 
 import os
 import signal
+import socket
 from pathlib import Path
 
 import pytest
+from support.graph import free_domain
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
@@ -18,3 +20,15 @@ def reference():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set EDI_MARL_REFERENCE to the folder of the thesis's networks and recorded steps")
     return Path(folder)
+
+
+@pytest.fixture
+def domain():
+    with free_domain() as number:
+        yield number
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]

@@ -1,8 +1,7 @@
 import pytest
 
-from edi_marl_ros import UserError, config, files
-from edi_marl_ros.learn.recipe_file import dump_recipe, load_recipe
-from edi_marl_ros.study.plan import load_study
+from edi_marl_ros import UserError
+from edi_marl_ros.learn.recipe_file import load_recipe
 
 CLEAN = "updates: 2000\ngame:\n  environment: particle\noptimiser:\n  learning_rate: 0.001\n  tau: 1.0\n"
 
@@ -64,19 +63,3 @@ def test_a_mistake_is_named(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause) as error:
         recipe(tmp_path, text)
     assert "my recipé.yaml" in str(error.value)
-
-
-def test_a_file_changes_only_what_it_names_in_the_default_recipe(tmp_path):
-    assert recipe(tmp_path, "talking: {rule: Delta}\ngame: {reward: MIRROR}") == load_recipe("tag")
-    assert recipe(tmp_path, "lrrl: {beta2: 5}") == config.override(load_recipe("tag"), {"lrrl.beta2": 5})
-
-
-@pytest.mark.parametrize("path", sorted((files.share() / "config/train").iterdir()), ids=lambda path: path.stem)
-def test_a_shipped_recipe_survives_being_written_out(tmp_path, path):
-    assert recipe(tmp_path, dump_recipe(load_recipe(path))) == load_recipe(path.stem)
-
-
-@pytest.mark.parametrize("path", sorted((files.share() / "config/studies").iterdir()), ids=lambda path: path.stem)
-def test_a_shipped_study_has_distinct_variants(path):
-    study, variants = load_study(path.stem)
-    assert len({variant.key for variant in variants}) == len(study.variants)

@@ -5,7 +5,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-from support.graph import domain  # noqa: F401
 
 from edi_marl_ros.cli import main
 from edi_marl_ros.study.plan import load_study

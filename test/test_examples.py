@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.graph import domain, play  # noqa: F401
+from support.graph import play
 from support.teams import answer
 
 import edi_marl_ros as edi

@@ -48,4 +48,4 @@ jobs:
         run: |
           source install/setup.bash
           python3 -m edi_marl_ros doctor
-          python3 -m pytest -s test/webots/test_live.py
+          python3 -m pytest -s test/launch_files/test_tag_webots.py

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
-from support.graph import DEADLINE, domain, small_model  # noqa: F401
+from support.graph import DEADLINE, small_model
 
 import edi_marl_ros as edi
 from edi_marl_ros.cli import main

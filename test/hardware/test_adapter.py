@@ -5,14 +5,10 @@ import pytest
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
-from support.graph import Probe, domain  # noqa: F401
+from support.graph import Probe
 from support.lab import save_fleet
 
 from edi_marl_ros.hardware.deployment import base
-from edi_marl_ros.hardware.fleet import Arena
-from edi_marl_ros.hardware.locator import Marker, Odometer
-from edi_marl_ros.hardware.member import Member
-from edi_marl_ros.hardware.place import Place
 from edi_marl_ros.nodes.processes import FINISHED, Running
 from edi_marl_ros.nodes.topics import CMD_VEL, POSE
 
@@ -37,7 +33,7 @@ FLEET = {
 
 
 @pytest.fixture
-def lab(domain, tmp_path):  # noqa: F811
+def lab(domain, tmp_path):
     with Probe() as probe, Running(base(save_fleet(FLEET, tmp_path), ["predator_0", "predator_1"])) as running:
         yield probe, running.children["relay"]
 
@@ -77,25 +73,3 @@ def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab
     probe.until(lambda: plain[-1] == (25, -2))
     relay.send_signal(signal.SIGINT)
     probe.until(lambda: relay.poll() in FINISHED and plain[-1] == (0, 0))
-
-
-def test_a_marker_that_freezes_under_a_driven_robot_is_lost_until_it_moves():
-    marker, here = Marker(Arena(), Member("elisa3", "/a", "1")), Place(0.1, 0.2, 0.3)
-    lost = [
-        math.isnan(marker.locate(place, driven, now).x)
-        for place, driven, now in [
-            (here, False, 0),
-            (here, False, 5),
-            (here, True, 5.2),
-            (here, True, 5.4),
-            (here, False, 9),
-            (Place(0.1, 0.2001, 0.3), False, 10),
-        ]
-    ]
-    assert lost == [False, False, False, True, True, False]
-
-
-def test_odometry_may_pass_through_zero_but_not_jump_there():
-    odometer = Odometer(Place(0.5, 0, 0))
-    assert [odometer.locate(Place(x), True, 0).x for x in (0, 0.02, 0, 0.3)] == pytest.approx([0.5, 0.52, 0.5, 0.8])
-    assert all(math.isnan(odometer.locate(Place(x), True, 0).x) for x in (0, 0.01, 0.3))

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support.graph import Probe, domain  # noqa: F401
+from support.graph import Probe
 from support.lab import mixed_fleet, save_fleet
 
 from edi_marl_ros.hardware import checkup
@@ -12,7 +12,7 @@ from edi_marl_ros.nodes.processes import Running
 
 
 @pytest.fixture
-def entries(domain):  # noqa: F811
+def entries(domain):
     fleet = mixed_fleet(domain)
     fleet["robots"]["predator_0"]["start"], fleet["robots"]["predator_1"]["start"] = [0.3, 0.3, 10], [-0.3, 0.2, 0]
     return fleet

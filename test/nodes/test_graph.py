@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
-from support.graph import DEADLINE, Probe, domain, play, small_model  # noqa: F401
+from support.graph import DEADLINE, Probe, play, small_model
 
 import edi_marl_ros as edi
 from edi_marl_ros.nodes import processes, topics

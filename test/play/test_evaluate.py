@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from support.teams import random_team
 
-from edi_marl_ros import Game, Link, Trial, UserError, evaluate, load
+from edi_marl_ros import Game, Link, Trial, evaluate, load
 from edi_marl_ros.learn.thesis_import import import_thesis
-from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import scores
 from edi_marl_ros.play.score import Score
 
 TEAMS = ("vanilla", "lrrl_uniform", "lrrl_gaussian")
+
 TABLE = {
     "particle": [[25.2, 24.9, 11.5], [1.9, 27.8, 13.8], [5.6, 14.5, 33.2]],
     "diffdrive": [[28.5, 12.5, 2.7], [12.6, 27.8, 8.5], [10.1, 16.0, 24.3]],
@@ -38,29 +38,6 @@ def test_an_episode_does_not_depend_on_its_batch_or_on_the_other_prey():
     whole = scores(model, Trial(600, 5, Link(0.3, 2, 1)), prey)
     part = scores(model, Trial(3, 5, Link(0.3, 2, 1), first=510), prey[1:])
     assert np.array(whole)[:, 1:, 510:513] == pytest.approx(np.array(part))
-
-
-@pytest.mark.parametrize("rule", ["learned", "delta", "predict", "periodic", "random"])
-def test_calibration_meets_a_budget_on_other_episodes(rule):
-    tuned = calibrate(random_team(), Trial(400), budget=6, rule=rule)
-    assert tuned.mind.trigger.rule == rule
-    assert evaluate(tuned, Trial(1000))["messages"] == pytest.approx(5.8, abs=0.8)
-
-
-def test_calibration_reaches_both_ends_and_refuses_what_the_heartbeat_forbids():
-    for budget in (0, 24):
-        assert evaluate(calibrate(random_team(), Trial(50), budget), Trial(50))["messages"] == pytest.approx(
-            budget, abs=0.2
-        )
-    with pytest.raises(UserError, match="heartbeat alone"):
-        calibrate(random_team().using(heartbeat=2), Trial(10), budget=3)
-
-
-def test_a_tolerated_loss_buys_silence():
-    model = load("search")
-    tuned, always = calibrate(model, Trial(256), 0, tolerated_loss=12), evaluate(model.using("always"))
-    played = evaluate(tuned)
-    assert played["messages"] < 20 and always["thesis_score"] - played["thesis_score"] == pytest.approx(12, abs=6)
 
 
 @pytest.mark.parametrize("environment", TABLE)

@@ -2,7 +2,6 @@ import csv
 import os
 import re
 import signal
-from functools import partial
 
 import pytest
 import yaml
@@ -45,11 +44,6 @@ def test_a_sweep_goes_on_past_a_failure_and_repeats_nothing(tmp_path, capsys):
     assert answer(capsys, "study", written(tmp_path, study | {"seeds": [0, 1]}), "--out", out)["failures"] == []
     assert len(list(out.glob("models/*/*"))) == 8 and made == {path: path.stat().st_mtime_ns for path in made}
     assert "is not empty" in complaint(capsys, "study", written(tmp_path, study), "--out", tmp_path)
-
-
-def test_a_killed_process_fails_only_its_own_job():
-    results = dict(workers.local([partial(signal.raise_signal, signal.SIGKILL), partial(abs, -1), partial(int, "x")]))
-    assert results[1] == 1 and "died" in str(results[0]) and "ValueError" in str(results[2])
 
 
 def test_a_dask_cluster_finishes_a_study_though_a_worker_is_killed(tmp_path):

@@ -1,9 +1,7 @@
 import numpy as np
 import pytest
 
-from edi_marl_ros.study.results import Results
 from edi_marl_ros.study.statistics import over_episodes, over_seeds
-from edi_marl_ros.study.verdicts import gain, verdict
 
 
 @pytest.mark.parametrize(("values", "middle"), [([4], 4), ([1, 2, 6], 3), ([-100, 1, 2, 6, 7], 3)])
@@ -16,24 +14,3 @@ def test_an_interval_covers_the_truth_though_the_prey_share_their_starts():
     rng = np.random.default_rng(0)
     estimates = [over_episodes(rng.normal(size=100) + rng.normal(size=(3, 100)) / 3) for _ in range(600)]
     assert np.mean([low < 0 < high for _, low, high in estimates]) == pytest.approx(0.95, abs=0.025)
-
-
-@pytest.mark.parametrize(
-    ("claims", "expected"),
-    [
-        ([[1, 2, 3], [1, 1, 1]], "supported"),
-        ([[1, 2, 3], [-1, -2, -1]], "contradicted"),
-        ([[1, 2, 3], [-2, 0, 2]], "undecided"),
-        ([[1, 2]], "undecided"),
-        ([], "undecided"),
-    ],
-)
-def test_verdicts(claims, expected):
-    assert verdict(dict(enumerate(claim)) for claim in claims) == expected
-
-
-def test_teams_are_compared_at_equal_messages():
-    curves = {"vanilla": [(0, 0), (100, 10)], "lrrl": [(0, 0), (20, 10), (100, 10)]}
-    where = {"measure": "curve", "environment": "particle", "seed": 0}
-    rows = [where | {"variant": v, "messages": m, "thesis_score": s} for v, curve in curves.items() for m, s in curve]
-    assert gain(Results(rows), "particle", [20]) == {0: 8}

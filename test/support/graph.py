@@ -43,12 +43,6 @@ def free_domain():
     raise RuntimeError("all ROS domains for tests are taken")
 
 
-@pytest.fixture
-def domain():
-    with free_domain() as number:
-        yield number
-
-
 def play(match):
     """Play a match, whose `output` is set, to its end on the embedded simulator."""
     with processes.Running(processes.embedded(match)) as graph:

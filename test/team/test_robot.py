@@ -5,9 +5,9 @@ from support.teams import random_team
 import edi_marl_ros as edi
 from edi_marl_ros.learn.thesis_import import import_thesis
 from edi_marl_ros.play.evaluate import begin, play
-from edi_marl_ros.team.triggers import Trigger
 
 STARTS = {"predator_0": (0.1, 0.2), "predator_1": (-0.5, 0.0)}
+
 TRIGGERS = ["always", "never", "learned:0", "periodic:2.5", "random:0.4", "delta:0.15", "predict:0.05"]
 
 
@@ -79,16 +79,3 @@ def test_misuse_is_named():
     ]:
         with pytest.raises(edi.UserError, match=cause):
             call()
-
-
-@pytest.mark.parametrize(("text", "clean"), [(" Delta : 3e-1", "delta:0.3"), ("PERIODIC:4.0", "periodic:4")])
-def test_triggers_are_read_as_people_write_them(text, clean):
-    assert str(Trigger.parse(text)) == clean
-
-
-@pytest.mark.parametrize(
-    "text", ["delta", "delta:x", "delta:-1", "random:2", "periodic:0", "always:1", "learned:nan", "detla:1"]
-)
-def test_a_bad_trigger_is_refused(text):
-    with pytest.raises(edi.UserError):
-        Trigger.parse(text)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 from pathlib import Path
 
 import pytest
@@ -15,9 +14,3 @@ def facts():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set EDI_MARL_FACTS to the folder of webots_nodes.json and webots_python_api.json")
     return lambda name: json.loads(Path(folder, f"webots_{name}.json").read_text())
-
-
-@pytest.fixture
-def port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]

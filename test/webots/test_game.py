@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.graph import DEADLINE, Probe, domain, small_model  # noqa: F401
+from support.graph import DEADLINE, Probe, small_model
 from support.webots.session import ONE_TICK, play
 
 from edi_marl_ros import Trial, load

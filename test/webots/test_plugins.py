@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support.graph import Probe, domain, small_model  # noqa: F401
+from support.graph import Probe, small_model
 from support.webots.api import Supervisor
 from support.webots.driver import Driver
 from support.webots.engine import Engine

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import yaml
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from support.graph import Probe, described, domain, small_model  # noqa: F401
+from support.graph import Probe, described, small_model
 from visualization_msgs.msg import MarkerArray
 
 from edi_marl_ros import Game, files

@@ -1,14 +1,14 @@
 import math
 from dataclasses import replace
 
-from support.graph import Probe, described, domain, ubuntu_python  # noqa: F401
+from support.graph import Probe, described, ubuntu_python
 from support.lab import mixed_fleet, save_fleet
 
 from edi_marl_ros.nodes import topics
 from edi_marl_ros.nodes.processes import Running
 
 
-def test_the_launch_files_nodes_drive_every_robot_on_ubuntus_libraries(domain, tmp_path):  # noqa: F811
+def test_the_launch_files_nodes_drive_every_robot_on_ubuntus_libraries(domain, tmp_path):
     entries = mixed_fleet(domain)
     nodes = described("tag_robots.launch.py", fleet=save_fleet(entries, tmp_path), output=str(tmp_path / "run"))
     with (

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 import psutil
 import pytest
-from support.graph import Probe, domain  # noqa: F401
+from support.graph import Probe
 
 from edi_marl_ros import Trial, load
 from edi_marl_ros.nodes import topics
