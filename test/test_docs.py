@@ -1,48 +1,38 @@
-"""The docs' examples run, in each page's order, with training and episodes cut short."""
+"""The docs' commands and examples run, in each page's order."""
 
+import os
 import re
-import shlex
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
+from support.terminal import Terminal
 
-from edi_marl_ros.cli import main
-from edi_marl_ros.study.plan import load_study
+from edi_marl_ros.hardware import checkup
+from edi_marl_ros.hardware.fleet import load_fleet
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SHORT_TRAINING = (
-    "--set game.steps=8 optimiser.worlds=8 optimiser.batch=8 candidates=1 trigger.critic_updates=2 "
-    "trigger.samples=100 trigger.updates=2 trigger.calibration_episodes=8"
-)
-SHORT = {
-    "train": f"{SHORT_TRAINING} --updates 4",
-    "fit-trigger": SHORT_TRAINING,
-    "evaluate": "--episodes 2",
-    "curve": "--episodes 2",
-    "demo": "--episodes 1",
-}
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page):
+    return [block for block in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.DOTALL) if block[0]]
 
 
 @pytest.mark.usefixtures("domain")
-@pytest.mark.parametrize("page", ["README.md", "docs/training.md", "docs/extending.md"])
-def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    ran = 0
-    for language, block in re.findall(r"```(\w*)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
-        if language == "python":
-            exec(block, {})
-        elif language == "yaml":
-            Path(block.split()[1]).write_text(block)
-        for words in (shlex.split(line, comments=True) for line in block.splitlines() if language == "sh"):
-            if words[0] == "export":
-                monkeypatch.setenv(*words[1].replace("$PWD", str(ROOT)).split("="))
-            elif words[:2] == ["edi-marl", "study"]:
-                assert load_study(words[2])[1]
-            elif words[0] == "edi-marl":
-                assert main([*words[1:], *SHORT.get(words[1], "").split()]) == 0, capsys.readouterr().err
-                ran += 1
-    assert ran and all(load_study(path)[1] for path in tmp_path.glob("sweep.yaml"))
+    with patch.dict(os.environ), patch.multiple(checkup, MIN_RATE=0, MAX_LATENCY=5), Terminal() as terminal:
+        for language, block in blocks(page):
+            if language == "python":
+                exec(block, {})
+            elif language == "yaml":
+                Path(name := block.split()[1]).write_text(block)
+                assert "robots:" not in block or load_fleet(name)
+            else:
+                for line in block.replace("\\\n", "").splitlines():
+                    terminal.type(line)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

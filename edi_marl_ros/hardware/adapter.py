@@ -25,7 +25,7 @@ class Adapter:
         self._locator, self._watchdog, self._passed = locator(fleet.arena, robot), Watchdog(), -math.inf
         self._show = bus.sender(POSE, name)
         wheels = topics.odometry(robot.driver.odometry) if robot.driver else topics.odometry()
-        bus.listen(wheels if robot.by_odometry else topics.mocap(robot.pose, fleet.arena), self._sighted, name)
+        bus.listen(wheels if robot.by_odometry else topics.mocap(fleet.camera(name), fleet.arena), self._sighted, name)
         bus.listen(CMD_VEL, self._watchdog.feed, name)
 
     def _sighted(self, sighting: topics.Sighting) -> None:

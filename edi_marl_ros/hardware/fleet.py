@@ -92,6 +92,10 @@ class Fleet(Settings):
             return "127.0.0.1", self.emulator + 1 + self.names.index(name)
         return link
 
+    def camera(self, name: str) -> str:
+        """Return the topic of a robot's marker. A rehearsal keeps off those of the real motion capture."""
+        return ("/emulated" if self.emulator else "") + self.robots[name].pose
+
     def _check_links(self) -> None:
         uses = [use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use]
         check_once(f"the address or topic {use}" for use in uses)

@@ -14,3 +14,10 @@ def test_fit_trigger_then_recalibrate_for_a_radio(capsys, tmp_path, labels):
     assert (fitted["messages"], again["messages"]) == pytest.approx((3, 12), abs=1.2)
     first, second = edi.load(tmp_path / "a"), edi.load(tmp_path / "b")
     assert same_networks(first, second) and second.mind.trigger.heartbeat == 5
+
+
+def test_a_budget_on_the_command_line_outranks_a_tolerated_loss_in_the_recipe(capsys, tmp_path):
+    (recipe := tmp_path / "fit.yaml").write_text("trigger: {tolerated_loss: 1000, calibration_episodes: 50}")
+    options = "--calibrate-only", "--config", recipe, "--budget", 20
+    fitted = answer(capsys, "fit-trigger", "tag", "--out", tmp_path / "a", *options)
+    assert fitted["messages"] == pytest.approx(20, abs=4)

@@ -1,5 +1,6 @@
 import pytest
-from support.teams import complaint
+from support.disk import room
+from support.teams import answer, complaint
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,7 @@ from support.teams import complaint
         ("train smoke --out x --set updates=1 Updates=2", "updates is given twice"),
         ("train smoke --out x --set seed=1 --seed 2", "seed is given twice"),
         ("train smoke --out x --set start=tag4", "has 4 predators"),
+        ("train --out x --resume", "holds no run to resume"),
         ("train smoke --out /dev/null/x", "Not a directory"),
         ("fit-trigger tag --out /dev/null/x --config smoke", "/dev/null"),
         ("fit-trigger tag --out x --budget 3 --tolerated-loss 1", "not allowed with"),
@@ -30,3 +32,20 @@ from support.teams import complaint
 def test_a_mistake_ends_with_one_message(capsys, tmp_path, monkeypatch, words, cause):
     monkeypatch.chdir(tmp_path)
     assert cause in complaint(capsys, *words.split())
+
+
+@pytest.mark.usefixtures("domain")
+@pytest.mark.parametrize(
+    "words", ["train smoke", "fit-trigger tag", "curve tag", "render tag", "study quick", "demo", "import-thesis ."]
+)
+def test_a_place_that_cannot_be_written_is_named(capsys, tmp_path, words):
+    with room(0):
+        full = complaint(capsys, *words.split(), "--out", tmp_path / "out.gif")
+    assert f"cannot write {tmp_path}" in full and not any(path.is_file() for path in tmp_path.rglob("*"))
+    assert "/proc/out.gif" in complaint(capsys, *words.split(), "--out", "/proc/out.gif")
+
+
+def test_a_tilde_that_the_shell_has_left_means_home(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    answer(capsys, "fit-trigger", "tag", "--calibrate-only", "--config", "smoke", "--out=~/é b.npz")
+    assert (tmp_path / "é b.npz").is_file()

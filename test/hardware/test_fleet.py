@@ -38,6 +38,7 @@ def changed(**changes):
         ({"predator_0": {"address": "my robot"}}, "HOST or HOST:PORT"),
         ({"predator_0": {"driver": DRIVER}}, "either an address"),
         ({"predator_0": {"driver": DRIVER, "address": ""}}, "cannot be emulated"),
+        ({"prey": {"pose": "virtual"}}, "either an address"),
         ({"robots": {"hunter": {"kind": "elisa3", "address": 1, "pose": "/c"}}}, "must be named predator_0"),
     ],
 )
@@ -63,7 +64,9 @@ def test_a_rehearsal_never_uses_the_robots_addresses(tmp_path):
     rehearsal = {process.name: process.parameters for process in deploy(Match(), save_fleet(fleet, tmp_path))}
     assert rehearsal["predator_0_bridge"] == {"host": "127.0.0.1", "port": fleet["emulator"] + 1}
     assert rehearsal["elisa3_bridge"]["emulator"] == fleet["emulator"]
-    assert load_fleet(save_fleet(fleet | {"emulator": None}, tmp_path)).link("predator_0") == ("robot.invalid", 1001)
+    assert load_fleet(save_fleet(fleet, tmp_path)).camera("predator_0") == "/emulated/lab/a"
+    real = load_fleet(save_fleet(fleet | {"emulator": None}, tmp_path))
+    assert (real.link("predator_0"), real.camera("predator_0")) == (("robot.invalid", 1001), "/lab/a")
 
 
 def test_speed_starts_low_and_never_passes_the_slowest_motor(tmp_path):

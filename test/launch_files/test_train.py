@@ -28,6 +28,12 @@ def test_the_trainer_reports_on_topics_and_can_be_interrupted(tmp_path):
     assert stages == ["policies"] and 0 < progress[0] < progress[1] < 1 and losses[0] > 0
     assert (tmp_path / "checkpoint.npz").exists() and not (tmp_path / "model.npz").exists()
 
+    resumed = described("train.launch.py", output=str(tmp_path), resume="true")
+    with Probe() as probe, processes.Running(resumed) as graph:
+        progress = probe.collect(topics.TRAINING, "progress")
+        probe.until(lambda: graph.wait(0) or progress)
+    assert 0 < progress[0] < 1
+
 
 def test_without_torch_training_finds_the_checkouts_python_or_says_how_to_make_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

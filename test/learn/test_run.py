@@ -2,9 +2,11 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from support.disk import room
 from support.teams import answer, complaint, same_networks
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -81,3 +83,14 @@ def test_divergence_stops_the_run_and_keeps_the_last_good_policies(tmp_path, mon
     with pytest.raises(UserError, match=r"diverged by update 32.*latest\.npz"):
         run.train(load_recipe("smoke", {"game.reward": "unstable"}), tmp_path, report=spoil)
     assert load(tmp_path / "latest.npz").game.reward == "unstable" and not (tmp_path / "model.npz").exists()
+
+
+def test_a_run_that_fills_the_disk_resumes_to_the_same_model(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
+    recipe, out = load_recipe("smoke", {"trigger": "none"}), tmp_path / "full"
+    with pytest.raises(UserError, match="cannot write"), ExitStack() as disk:
+        run.train(recipe, out, report=lambda progress: progress.done == 48 and disk.enter_context(room(100_000)))
+    assert "has not finished" in complaint(capsys, "evaluate", out)
+    assert same_networks(run.train(recipe, out, resume=True), run.train(recipe, tmp_path / "whole"))
+    logged = EventAccumulator(str(out / "tensorboard")).Reload().Scalars("policies/k1")
+    assert [event.step for event in logged] == list(range(8, 97, 8))

@@ -50,17 +50,29 @@ def play(match):
     return runs.read(match.output)
 
 
-def described(name, **given):
-    """Return the processes that a launch file makes of its defaults and the given arguments, without `launch`."""
+@contextmanager
+def launch_file(name):
+    """Yield the names that a launch file defines, without `launch`."""
     with (
         patch.dict(sys.modules, {module: MagicMock() for module in ("launch", "launch.actions")}),
+        patch.dict(sys.modules, {"launch.event_handlers": sys.modules.get("launch.event_handlers", MagicMock())}),
         patch.dict(vars(edi.nodes)),
     ):
-        file = runpy.run_path(str(files.share() / "launch" / name))
-        with patch.object(file["launching"], "description") as description:
-            file["generate_launch_description"]()
+        yield runpy.run_path(str(files.share() / "launch" / name))
+
+
+def declared(name):
+    """Return a launch file's function from arguments to processes, and the arguments' defaults."""
+    with launch_file(name) as file, patch.object(file["launching"], "description") as description:
+        file["generate_launch_description"]()
     actions, *arguments = description.call_args.args
-    return actions({argument.name: argument.default for argument in arguments} | given)
+    return actions, {argument.name: argument.default for argument in arguments}
+
+
+def described(name, **given):
+    """Return the processes that a launch file makes of its defaults and the given arguments."""
+    actions, defaults = declared(name)
+    return actions(defaults | given)
 
 
 @contextmanager

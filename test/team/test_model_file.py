@@ -1,11 +1,10 @@
 import json
-import resource
-import signal
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support.disk import room
 from support.teams import random_team, same_networks
 
 import edi_marl_ros as edi
@@ -64,14 +63,8 @@ def test_a_model_cut_short_is_refused(tmp_path, kept):
 
 def test_a_write_that_runs_out_of_room_keeps_the_old_model(tmp_path):
     edi.save(random_team(), path := tmp_path / "model.npz")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
-    try:
-        with pytest.raises(edi.UserError, match="cannot write"):
-            edi.save(random_team(seed=1), path)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    with pytest.raises(edi.UserError, match="cannot write"), room(2000):
+        edi.save(random_team(seed=1), path)
     assert same_networks(edi.load(path), random_team()) and list(tmp_path.iterdir()) == [path]
 
 

@@ -40,7 +40,7 @@ class Session:
 
 def play(folder, match, robot="elisa3", delay=0):
     """Play a match with the real nodes and plugins. Returns the run and the engine."""
-    scene = stage(folder, replace(match, base="mujoco", output=str(folder / "run")), robot)
+    scene = stage(folder, replace(match, base="mujoco", output=match.output or str(folder / "run")), robot)
     with Session(scene, delay=delay) as session, processes.Running(processes.team(scene.match), quiet=True) as graph:
         due = 0.0
         while True:
