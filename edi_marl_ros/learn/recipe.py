@@ -12,10 +12,10 @@ from edi_marl_ros.game.rules import Game
 from edi_marl_ros.settings import SEEDS, Keyword, Range, Settings, Share
 from edi_marl_ros.team.observation import FEATURES, THESIS_LAYOUT
 from edi_marl_ros.team.symmetry import order
-from edi_marl_ros.team.triggers import trigger
+from edi_marl_ros.team.triggers import LIMITS, Trigger, trigger
 
-MAX_ROUND = 2**22
-"""The most steps × worlds × predators² in one round, which bounds its memory at about 2 GB."""
+MAX_ROUND, MAX_NOISE, MAX_UNITS = 2**22, 2**25, 2**27
+"""Limits that keep a round, LRRL's noise for it and an update to a few GB each."""
 LAYERS = Range(0, 16)
 
 Widths = Annotated[tuple[int, ...], Range(1, 2048)]
@@ -101,6 +101,12 @@ class Talking(Settings):
     rule: Keyword = "always"
     between: tuple[float, float] = (0.0, 0.0)
 
+    @property
+    def typical(self) -> Trigger:
+        """The trigger at the middle of the range. A number beyond the rule's limits acts like the nearest within."""
+        middle, limits = sum(self.between) / 2, LIMITS.get(self.rule)
+        return Trigger(self.rule, min(max(middle, limits.low), limits.high) if limits else middle)
+
 
 @dataclass(frozen=True)
 class Flaws(Settings):
@@ -177,13 +183,23 @@ class Recipe(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        game, optimiser = self.game, self.optimiser
-        reward.check(game.reward)
+        reward.check(self.game.reward)
         trigger.check(self.talking.rule)
         if self.talking.rule == "learned" and self.start is None:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
-        if optimiser.worlds > (most := MAX_ROUND // (game.steps * game.predators**2)):
-            raise UserError(f"optimiser.worlds may be at most {most} for this game, or a round will not fit in memory")
+        if self.trigger and self.trigger.labels != "thesis" and self.game.steps < 2:
+            raise UserError("a ζ-network needs game.steps of at least 2, since the start is known")
+        self._check_memory()
+
+    def _check_memory(self) -> None:
+        optimiser, networks, pairs = self.optimiser, self.networks, self.game.predators**2
+        units = self.game.predators * sum((*networks.actor, *networks.critic, *networks.prey, 1))
+        limits = {"worlds": MAX_ROUND // (self.game.steps * pairs), "batch": MAX_UNITS // units}
+        if self.lrrl.kernel in ("uniform", "gaussian"):
+            limits["round_updates"] = MAX_NOISE // (optimiser.batch * pairs)
+        for name, most in limits.items():
+            if getattr(optimiser, name) > most:
+                raise UserError(f"optimiser.{name} may be at most {most:,} in this recipe, or memory would run out")
 
     def check_symmetry(self) -> None:
         """Refuse to build symmetries into the networks that the reward lacks: they could not learn it."""

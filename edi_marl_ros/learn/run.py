@@ -72,7 +72,8 @@ def _train_policies(trainer: Trainer, checkpoint: Path, report: Report) -> None:
 @contextmanager
 def _claimed(out: Path, resuming: bool) -> Iterator[None]:
     """Hold the folder against other runs. The lock goes with the process, however that ends."""
-    out.mkdir(parents=True, exist_ok=True)
+    with files.writing(out):
+        out.mkdir(parents=True, exist_ok=True)
     folder = os.open(out, os.O_RDONLY)
     try:
         try:

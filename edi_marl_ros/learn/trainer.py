@@ -23,7 +23,6 @@ from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import VECTORS, columns
 from edi_marl_ros.team.symmetry import Symmetry, order
-from edi_marl_ros.team.triggers import Trigger
 
 CRITIC_HEAD_START = 0.1
 """When training continues from a model, the share of it in which only the new critics learn. The actors' learning rate
@@ -92,9 +91,8 @@ class Trainer:
     def model(self, seed: int, candidate: int = -1, prey: int | None = None) -> Model:
         """Return the `seed`-th seed's team, with the learning prey or one from the pool."""
         recipe = self.recipe
-        trigger = Trigger(recipe.talking.rule, sum(recipe.talking.between) / 2)
         zeta = self.mind.zeta and unstacked(self.mind.zeta, seed)
-        mind = Mind(unstacked(self.candidates[candidate], seed), self.mind.layout, trigger, zeta)
+        mind = Mind(unstacked(self.candidates[candidate], seed), self.mind.layout, recipe.talking.typical, zeta)
         notes = {"recipe": asdict(replace(recipe, seed=self.seeds[seed]))}
         if prey is None:
             return Model(recipe.game, mind, unstacked(self.learner.prey.target, seed), notes=notes)

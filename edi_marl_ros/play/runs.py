@@ -129,7 +129,8 @@ def _played(path: Path) -> Played:
 
 
 def _fresh_folder(base: str) -> Path:
-    Path("runs").mkdir(exist_ok=True)
+    with files.writing(Path("runs")):
+        Path("runs").mkdir(exist_ok=True)
     name = time.strftime(f"{base}-%Y%m%d-%H%M%S")
     for copy in count(1):
         path = Path("runs", name if copy == 1 else f"{name}-{copy}")

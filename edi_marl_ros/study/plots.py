@@ -1,6 +1,7 @@
 """Pictures of curves, in one style that prints well and survives colour blindness."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -53,9 +54,10 @@ def plain(text: str) -> str:
 
 def save(figure: Figure, path: Path) -> None:
     """Write a picture as PNG, and as PDF for a paper."""
-    for suffix in (".png", ".pdf"):
-        with files.replacing(path.with_suffix(suffix)) as scratch:
-            figure.savefig(scratch, dpi=160)
+    for kind in ("png", "pdf"):
+        figure.savefig(picture := BytesIO(), format=kind, dpi=160)  # Its PDF writer crashes on a full disk.
+        with files.replacing(path.with_suffix(f".{kind}")) as scratch:
+            scratch.write_bytes(picture.getvalue())
 
 
 def score_against_messages(rows: Sequence[Row]) -> Figure:

@@ -94,3 +94,9 @@ def test_a_run_that_fills_the_disk_resumes_to_the_same_model(tmp_path, monkeypat
     assert same_networks(run.train(recipe, out, resume=True), run.train(recipe, tmp_path / "whole"))
     logged = EventAccumulator(str(out / "tensorboard")).Reload().Scalars("policies/k1")
     assert [event.step for event in logged] == list(range(8, 97, 8))
+
+
+def test_a_model_opens_whatever_range_it_talked_in(tmp_path):
+    changes = {"talking.rule": "periodic", "talking.between": [0.1, 0.5], "trigger": "none", "updates": 2}
+    run.train(load_recipe("smoke", changes), tmp_path)
+    assert str(load(tmp_path).mind.trigger) == "periodic:1"
