@@ -1,3 +1,8 @@
+import os
+import signal
+import subprocess
+import sys
+
 import pytest
 from support.disk import room
 from support.teams import answer, complaint
@@ -49,3 +54,15 @@ def test_a_tilde_that_the_shell_has_left_means_home(tmp_path, monkeypatch, capsy
     monkeypatch.setenv("HOME", str(tmp_path))
     answer(capsys, "fit-trigger", "tag", "--calibrate-only", "--config", "smoke", "--out=~/é b.npz")
     assert (tmp_path / "é b.npz").is_file()
+
+
+@pytest.mark.parametrize("words", ["train", "fit-trigger tag", "curve tag", "study thesis"])
+def test_ctrl_c_ends_long_work_with_one_message(tmp_path, words):
+    command = [sys.executable, "-m", "edi_marl_ros", *words.split(), "--out", tmp_path / "out"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, process_group=0) as process:
+        while process.stderr.read(1) not in (b"%", b""):  # Until its progress bar shows.
+            pass
+        os.killpg(process.pid, signal.SIGINT)
+        said = process.stderr.read().decode(errors="replace")
+    assert process.returncode in (130, -signal.SIGINT) and "Traceback" not in said
+    assert said.endswith("edi-marl: interrupted\n") and not list(tmp_path.rglob(".*"))
