@@ -145,4 +145,8 @@ def locate(name: str | Path) -> Path:
 
 def load_fleet(name: str | Path) -> Fleet:
     """Read and check a fleet file."""
-    return config.load(Fleet, locate(name))
+    with config.naming(path := locate(name)):
+        fleet: Fleet = config.build(Fleet, data := config.read(path))
+        if config.dotted(data).get("emulator") == "":
+            raise UserError("emulator has no port; give one to rehearse, or remove the line to drive the real robots")
+    return fleet

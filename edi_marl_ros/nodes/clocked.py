@@ -74,7 +74,7 @@ class ClockedPlayer(Player):
         if now - pulse > FRESH:
             hazard = "the supervisor is silent"
         elif phase == "stopped":
-            hazard = "emergency stop"
+            hazard = "the supervisor has stopped the game"
         elif not self.tracker.fresh(now):
             hazard = "its pose is stale or not finite"
         elif max(map(abs, self.tracker.pose[1:3])) > self.match.fence:

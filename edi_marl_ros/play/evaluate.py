@@ -66,6 +66,7 @@ def batches(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Iterator[
     """Yield scores as `(prey, episode)` arrays, some episodes at a time. The prey is by default the model's own."""
     game, panel = model.game, [model.against(other) for other in prey] or [model]
     episodes = range(trial.first, trial.first + trial.episodes)
+    np.empty(2**21)  # Once it has freed a large block, glibc stops handing each step's memory back to the kernel.
     size = max(BATCH_ROBOTS // (game.predators * len(panel)), 1)
     for offset in range(0, trial.episodes, size):
         score, (start, draws) = Score(), begin(game, trial, episodes[offset : offset + size], len(panel))

@@ -23,6 +23,7 @@ def changed(**changes):
     [
         ({"arena": {"size": 1.0}}, "collide before they tag; arena.size must be at least 1.11"),
         ({"arena": {"size": 2000}}, "in metres"),
+        ({"emulator": ""}, "emulator has no port"),
         ({"arena": {"up": "x"}}, "choose from z, y"),
         ({"arena": {"rotaton": 3}}, "did you mean 'arena.rotation'"),
         ({"prey": {"address": 3656}}, "3656 is given twice"),
