@@ -1,7 +1,9 @@
 import csv
 import os
 import re
+import shutil
 import signal
+from pathlib import Path
 
 import pytest
 import yaml
@@ -113,3 +115,10 @@ def test_the_thesis_report_has_every_part_and_reads_webots_runs(tmp_path, capsys
 def test_a_bad_study_is_refused_before_any_work(tmp_path, changes, cause):
     with pytest.raises(UserError, match=cause):
         load_study(written(tmp_path, SMALL | changes))
+
+
+def test_a_format_1_study_needs_no_more_work(tmp_path):
+    stored = Path(__file__).parents[1] / "format_1"
+    out = shutil.copytree(stored / "study", tmp_path / "moved")
+    (row,) = Campaign(*load_study(stored / "study.yaml"), out, lambda jobs: pytest.fail("it worked again")).run()
+    assert row["thesis_score"] == pytest.approx(-38.01201)
