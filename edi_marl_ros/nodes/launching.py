@@ -84,7 +84,8 @@ def ending(name: str) -> Callable[[Any, LaunchContext], Action | None]:
 
 def _check_spelling(context: LaunchContext, known: Collection[str]) -> None:
     """Refuse what `ros2 launch` would ignore. If another file includes ours, the command line is that file's."""
-    if Path(context.locals.current_launch_file_path).name in [Path(word).name for word in sys.argv]:
+    ours = Path(getattr(context.locals, "current_launch_file_path", "")).name
+    if ours in [Path(word).name for word in sys.argv]:
         names = [word.partition(":=")[0] for word in context.argv if not word.startswith("launch-prefix")]
         check_known("launch argument", names, known)
         check_once(names)
