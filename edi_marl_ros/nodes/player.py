@@ -23,7 +23,7 @@ class Player:
         self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
         self.fingerprint = model.fingerprint
         self.role = Prey(model) if name == PREY else Predator(bus, model, name)
-        self.tracker, self.lag = Tracker(self.game.wheels.top_speed), Lag()
+        self.tracker, self.lag = Tracker(self.game.wheels.top_speed), Lag(self.game)
         self.match = Match()
         self.began: float | None = None
         self._episode: Episode | None = None
@@ -69,9 +69,8 @@ class Player:
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
-        position, heading = self.lag.ahead(self.tracker.pose, self.match.stretch)
-        self.lag.command = self.game.steer(position, heading, np.array(self.waypoint), tick)
-        speed, yaw_rate = self.lag.command / self.match.stretch
+        stretch = self.match.stretch
+        speed, yaw_rate = self.lag.steer(self.tracker.pose, self.waypoint, tick, stretch) / stretch
         return speed * self.match.scale, yaw_rate
 
     def _enter(self, episode: Episode) -> None:
