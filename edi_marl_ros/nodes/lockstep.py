@@ -84,6 +84,10 @@ class LockStepReferee(Referee):
             next(self._script, None)
         return math.inf
 
+    def stop(self) -> None:
+        """End the run."""
+        self._script.close()
+
     def time(self) -> float:
         """Return the simulation's time."""
         return self.trackers[0].pose.time

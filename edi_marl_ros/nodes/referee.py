@@ -63,6 +63,10 @@ class Referee(ABC):
         """Do all that can be done now, and return the monotonic time by which to be called again."""
 
     @abstractmethod
+    def stop(self) -> None:
+        """Break off, and record an episode that only lacks a log. The bus must still work."""
+
+    @abstractmethod
     def time(self) -> float:
         """Return the time that names an episode which begins now."""
 

@@ -46,9 +46,8 @@ class SupervisorNode(Driven):
         self.done = self.referee.done
 
     def destroy_node(self) -> None:
-        """Stop real robots at once, not only when they miss the supervisor."""
-        if isinstance(self.referee, ClockedReferee):
-            self.referee.stop()
+        """Keep the last episode, and stop real robots at once, not only when they miss the supervisor."""
+        self.referee.stop()
         super().destroy_node()
 
     def _offer(self, name: str, act: Callable[[], None], outcome: str) -> None:
