@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 import edi_marl_ros as edi
-from edi_marl_ros.game.particle import particle_step
+from edi_marl_ros.motion.particle import particle_step
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import begin, play, scores
 from edi_marl_ros.play.score import Score

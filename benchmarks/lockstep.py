@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import edi_marl_ros as edi
-from edi_marl_ros.game.particle import STEP
-from edi_marl_ros.nodes import processes
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.motion.particle import STEP
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 from edi_marl_ros.team.observation import columns
 

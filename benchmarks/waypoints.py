@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.nodes.graph.match import Match
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from support.bus import Graph

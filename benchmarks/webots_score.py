@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from edi_marl_ros import Trial
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.play.evaluate import scores
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))

@@ -4,9 +4,9 @@ from launch import Action, LaunchDescription
 from launch.actions import ExecuteProcess
 
 from edi_marl_ros import config, files
-from edi_marl_ros.nodes import launching
-from edi_marl_ros.nodes.launching import Argument
-from edi_marl_ros.nodes.processes import Process
+from edi_marl_ros.nodes.startup import launching
+from edi_marl_ros.nodes.startup.launching import Argument
+from edi_marl_ros.nodes.startup.processes import Process
 
 ARGUMENTS = (Argument("rqt", "true", "open rqt once a run has begun"), Argument("rviz", "false", "open RViz"))
 

@@ -2,10 +2,10 @@
 
 from launch import LaunchDescription
 
-from edi_marl_ros.hardware.deployment import deploy
-from edi_marl_ros.hardware.fleet import load_fleet
-from edi_marl_ros.nodes import launching, processes
-from edi_marl_ros.nodes.launching import Argument
+from edi_marl_ros.hardware.setup.deployment import deploy
+from edi_marl_ros.hardware.setup.fleet import load_fleet
+from edi_marl_ros.nodes.startup import launching, processes
+from edi_marl_ros.nodes.startup.launching import Argument
 
 
 def actions(values: dict[str, str]) -> list[processes.Process]:

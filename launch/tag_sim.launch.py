@@ -3,7 +3,7 @@
 from launch import LaunchDescription
 
 from edi_marl_ros import config
-from edi_marl_ros.nodes import launching, processes
+from edi_marl_ros.nodes.startup import launching, processes
 
 SPEED = launching.Argument("speed", "1", "times real time; 0 is flat out")
 

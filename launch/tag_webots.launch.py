@@ -2,7 +2,7 @@
 
 from launch import LaunchDescription
 
-from edi_marl_ros.nodes import launching
+from edi_marl_ros.nodes.startup import launching
 from edi_marl_ros.webots.launching import ARGUMENTS, actions
 
 

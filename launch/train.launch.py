@@ -2,8 +2,8 @@
 
 from launch import LaunchDescription
 
-from edi_marl_ros.nodes import launching, processes
-from edi_marl_ros.nodes.launching import Argument
+from edi_marl_ros.nodes.startup import launching, processes
+from edi_marl_ros.nodes.startup.launching import Argument
 
 ARGUMENTS = (
     Argument("output", "", "a new folder for the run and its model.npz (default: one under runs/)"),

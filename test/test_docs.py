@@ -8,8 +8,8 @@ from unittest.mock import patch
 import pytest
 from support.terminal import Terminal
 
-from edi_marl_ros.hardware import checkup
-from edi_marl_ros.hardware.fleet import load_fleet
+from edi_marl_ros.hardware.setup import checkup
+from edi_marl_ros.hardware.setup.fleet import load_fleet
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]

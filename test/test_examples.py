@@ -7,7 +7,7 @@ from support.graph import play
 from support.teams import answer
 
 import edi_marl_ros as edi
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.graph.match import Match
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import edi_marl_ros
 
-LAYERS = ["game", "team", "play", "learn", "study", "nodes", "watch", "webots", "hardware", "cli"]
+LAYERS = ["motion", "game", "team", "play", "learn", "study", "nodes", "watch", "webots", "hardware", "cli"]
 PACKAGE = Path(edi_marl_ros.__file__).parent
 
 

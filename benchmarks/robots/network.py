@@ -16,9 +16,9 @@ import capture
 import hosts
 import numpy as np
 
-from edi_marl_ros.hardware.deployment import SUPERVISOR, deploy
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.processes import Process, Running
+from edi_marl_ros.hardware.setup.deployment import SUPERVISOR, deploy
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup.processes import Process, Running
 from edi_marl_ros.play import runs
 
 FLEET = """

@@ -10,8 +10,8 @@ from tqdm import tqdm
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
-from edi_marl_ros.nodes import processes
-from edi_marl_ros.nodes.match import SPEEDS, Match
+from edi_marl_ros.nodes.graph.match import SPEEDS, Match
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.render import animate
 from edi_marl_ros.play.score import overall

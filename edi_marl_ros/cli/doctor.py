@@ -40,7 +40,7 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
             yield jazzy, f"ROS 2 {distribution}" + ("" if jazzy else f" is not supported: {INSTALL_ROS}")
         yield from check_webots(arguments.port)
     elif ros[0]:
-        from edi_marl_ros.hardware.checkup import check_fleet
+        from edi_marl_ros.hardware.setup.checkup import check_fleet
 
         yield from check_fleet(arguments.fleet, arguments.nudge)
 

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.study import comparison, thesis, workers
+from edi_marl_ros.study import comparison, workers
 from edi_marl_ros.study.campaign import Campaign
 from edi_marl_ros.study.plan import load_study
 from edi_marl_ros.study.report import Section, write_report
 from edi_marl_ros.study.results import Results
 from edi_marl_ros.study.tables import write_csv
+from edi_marl_ros.study.thesis import report as thesis
 
 
 def configure(parser: ArgumentParser) -> None:

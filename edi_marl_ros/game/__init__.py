@@ -1,1 +1,1 @@
-"""The game of tag: rules, motion and controllers, as pure functions of batched arrays."""
+"""The game of tag: its rules and rewards, as pure functions of batched arrays."""

@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.particle import ARENA
+from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.settings import SEEDS
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from edi_marl_ros.arrays import Array, cast, library, norm, relu
-from edi_marl_ros.game.particle import PREDATOR_RADIUS, PREY_RADIUS
+from edi_marl_ros.motion.particle import PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.plugins import Registry
 
 TAG_DISTANCE = PREDATOR_RADIUS + PREY_RADIUS

@@ -7,11 +7,11 @@ import numpy as np
 
 from edi_marl_ros.arrays import Array, library
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.body import Wheels, load_body
-from edi_marl_ros.game.controllers import CONTROLLERS
-from edi_marl_ros.game.drive import TICK, TICKS, drive
-from edi_marl_ros.game.particle import particle_step
 from edi_marl_ros.game.rewards import prey_reward, reward
+from edi_marl_ros.motion.body import Wheels, load_body
+from edi_marl_ros.motion.controllers import CONTROLLERS
+from edi_marl_ros.motion.drive import TICK, TICKS, drive
+from edi_marl_ros.motion.particle import particle_step
 from edi_marl_ros.settings import Keyword, Range, Settings, Share
 
 PREY = "prey"

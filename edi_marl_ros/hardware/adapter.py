@@ -4,14 +4,14 @@ import math
 import sys
 import time
 
-from edi_marl_ros.hardware import topics
-from edi_marl_ros.hardware.device import Watchdog
-from edi_marl_ros.hardware.fleet import Fleet, Part
-from edi_marl_ros.hardware.locator import LOST, locator
-from edi_marl_ros.hardware.virtual import Virtual
-from edi_marl_ros.nodes.messages import Pose
-from edi_marl_ros.nodes.shell import Shell, serve
-from edi_marl_ros.nodes.topics import CMD_VEL, POSE, Bus
+from edi_marl_ros.hardware.devices import topics
+from edi_marl_ros.hardware.devices.device import Watchdog
+from edi_marl_ros.hardware.floor.locator import LOST, locator
+from edi_marl_ros.hardware.floor.virtual import Virtual
+from edi_marl_ros.hardware.setup.fleet import Fleet, Part
+from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.nodes.graph.node import PlainNode, serve
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE, Bus
 
 POSE_PERIOD = 0.028
 """The least time between two poses that are passed on. More would only load the radio."""
@@ -39,7 +39,7 @@ class Adapter:
             self._show(Pose(stamp, place.x / self.scale, place.y / self.scale, place.heading))
 
 
-class AdapterNode(Shell):
+class AdapterNode(PlainNode):
     """The poses of this machine's robots, real or virtual."""
 
     def __init__(self) -> None:

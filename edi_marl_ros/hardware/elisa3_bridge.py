@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.hardware.bridge import Bridge
-from edi_marl_ros.hardware.elisa3 import Station
-from edi_marl_ros.hardware.member import ADDRESSES
-from edi_marl_ros.nodes.shell import serve
+from edi_marl_ros.hardware.devices.bridge import Bridge
+from edi_marl_ros.hardware.devices.elisa3 import Station
+from edi_marl_ros.hardware.setup.member import ADDRESSES
+from edi_marl_ros.nodes.graph.node import serve
 from edi_marl_ros.settings import Range, Settings
 
 

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.hardware import topics
-from edi_marl_ros.hardware.device import FAREWELL
-from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station, EPuck2
-from edi_marl_ros.hardware.fleet import Fleet, Part
-from edi_marl_ros.hardware.place import Place
-from edi_marl_ros.nodes.shell import Shell, serve
-from edi_marl_ros.nodes.topics import Bus
+from edi_marl_ros.hardware.devices import topics
+from edi_marl_ros.hardware.devices.device import FAREWELL
+from edi_marl_ros.hardware.devices.firmware import Chassis, Elisa3Station, EPuck2
+from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.setup.fleet import Fleet, Part
+from edi_marl_ros.nodes.graph.node import PlainNode, serve
+from edi_marl_ros.nodes.graph.topics import Bus
 
 MOCAP_PERIOD = 0.03
 MOCAP_NOISE = 0.0002
@@ -50,7 +50,7 @@ class Floor(ExitStack):
             show(topics.Sighting(time.time(), self.fleet.arena.frame.then(marker).then(noise)))
 
 
-class EmulatorNode(Shell):
+class EmulatorNode(PlainNode):
     """A `Floor` with this machine's robots."""
 
     def __init__(self) -> None:

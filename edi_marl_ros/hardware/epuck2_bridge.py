@@ -4,10 +4,10 @@ import sys
 from dataclasses import dataclass
 from typing import Annotated
 
-from edi_marl_ros.hardware.bridge import Bridge
-from edi_marl_ros.hardware.epuck2 import PORT, Connection
-from edi_marl_ros.hardware.member import ADDRESSES
-from edi_marl_ros.nodes.shell import serve
+from edi_marl_ros.hardware.devices.bridge import Bridge
+from edi_marl_ros.hardware.devices.epuck2 import PORT, Connection
+from edi_marl_ros.hardware.setup.member import ADDRESSES
+from edi_marl_ros.nodes.graph.node import serve
 from edi_marl_ros.settings import Settings
 
 

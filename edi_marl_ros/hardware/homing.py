@@ -8,13 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from edi_marl_ros.hardware.avoidance import approach
-from edi_marl_ros.hardware.fleet import load_fleet
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.clocked import REPEAT
-from edi_marl_ros.nodes.messages import Pose
-from edi_marl_ros.nodes.shell import Driven, serve
-from edi_marl_ros.nodes.tracker import Tracker
+from edi_marl_ros.hardware.floor.avoidance import approach
+from edi_marl_ros.hardware.setup.fleet import load_fleet
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.nodes.graph.node import LoopNode, serve
+from edi_marl_ros.nodes.graph.poses import REPEAT, PoseHistory
 from edi_marl_ros.settings import Settings
 
 MAX_SPEED = 0.2
@@ -28,7 +27,7 @@ class HomingSettings(Settings):
     fleet: str
 
 
-class HomingNode(Driven):
+class HomingNode(LoopNode):
     """Proposes commands. Each robot node follows them only between episodes, and only while it finds that safe."""
 
     def __init__(self) -> None:
@@ -37,33 +36,33 @@ class HomingNode(Driven):
         bodies = [fleet.robots[name].body for name in fleet.names]
         self._arena, self._radii = fleet.arena, np.array([body.radius for body in bodies])
         self._speed = min(fleet.speed, MAX_SPEED, *(0.8 * body.wheels.top_speed for body in bodies))
-        self._trackers = [Tracker(fleet.speed) for _ in bodies]
+        self._histories = [PoseHistory(fleet.speed) for _ in bodies]
         self._starts: Sequence[Sequence[float]] = ()
         self._phase, self._next = "", 0.0
         self._propose = [self.sender(topics.HOMING, name) for name in fleet.names]
         self.listen(topics.STARTS, partial(setattr, self, "_starts"))
         self.listen(topics.PHASE, partial(setattr, self, "_phase"))
-        for name, tracker in zip(fleet.names, self._trackers, strict=True):
-            self.listen(topics.POSE, partial(self._track, tracker), name)
+        for name, history in zip(fleet.names, self._histories, strict=True):
+            self.listen(topics.POSE, partial(self._track, history), name)
         self.advance = self._guide
 
-    def _track(self, tracker: Tracker, pose: Pose) -> None:
-        tracker.add(pose, time.monotonic())
+    def _track(self, history: PoseHistory, pose: Pose) -> None:
+        history.add(pose, time.monotonic())
 
     def _guide(self) -> float:
         if (now := time.monotonic()) >= self._next:
             self._next = now + REPEAT
-            if self._phase == "homing" and len(self._starts) == len(self._trackers):
+            if self._phase == "homing" and len(self._starts) == len(self._histories):
                 for propose, command in zip(self._propose, self._commands(now), strict=True):
                     propose(command)
         return self._next
 
     def _commands(self, now: float) -> np.ndarray:
         """Return everyone's command. A robot without a pose may be anywhere, so then nobody moves."""
-        if not all(tracker.fresh(now) for tracker in self._trackers):
-            return np.zeros((len(self._trackers), 2))
+        if not all(history.fresh(now) for history in self._histories):
+            return np.zeros((len(self._histories), 2))
         scale = self._arena.scale
-        pose = np.array([tracker.pose[1:] for tracker in self._trackers]) * (scale, scale, 1)
+        pose = np.array([history.pose[1:] for history in self._histories]) * (scale, scale, 1)
         return approach(pose, np.array(self._starts)[:, :2] * scale, self._radii, self._arena.size / 2, self._speed)
 
 

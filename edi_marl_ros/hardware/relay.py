@@ -4,14 +4,14 @@ import sys
 import time
 from collections.abc import Sequence
 
-from edi_marl_ros.hardware.bridge import Guarded
-from edi_marl_ros.hardware.device import Reading
-from edi_marl_ros.hardware.fleet import Part
-from edi_marl_ros.hardware.member import OwnDriver
-from edi_marl_ros.hardware.topics import own_driver
-from edi_marl_ros.nodes.messages import Command
-from edi_marl_ros.nodes.shell import serve
-from edi_marl_ros.nodes.topics import Bus
+from edi_marl_ros.hardware.devices.bridge import Guarded
+from edi_marl_ros.hardware.devices.device import Reading
+from edi_marl_ros.hardware.devices.topics import own_driver
+from edi_marl_ros.hardware.setup.fleet import Part
+from edi_marl_ros.hardware.setup.member import OwnDriver
+from edi_marl_ros.nodes.graph.messages import Command
+from edi_marl_ros.nodes.graph.node import serve
+from edi_marl_ros.nodes.graph.topics import Bus
 
 
 class OwnDrivers:

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 
 from edi_marl_ros.arrays import constant, ring
-from edi_marl_ros.game.drive import TICK
-from edi_marl_ros.game.particle import ACTIONS, ARENA
 from edi_marl_ros.game.rules import Drivetrain
 from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.stack import Dice
+from edi_marl_ros.motion.drive import TICK
+from edi_marl_ros.motion.particle import ACTIONS, ARENA
 from edi_marl_ros.play.evaluate import Moment
 from edi_marl_ros.play.step import Draws, State, join, move, talk
 from edi_marl_ros.team.link import Link

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor
 
 from edi_marl_ros.arrays import flatten, norm, ring
-from edi_marl_ros.game.drive import direction
-from edi_marl_ros.game.particle import thrust
 from edi_marl_ros.game.rewards import formation_errors
 from edi_marl_ros.game.rules import World
 from edi_marl_ros.learn.recipe import Recipe
+from edi_marl_ros.motion.drive import direction
+from edi_marl_ros.motion.particle import thrust
 from edi_marl_ros.play.step import Talk
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import bearing, staleness

@@ -9,13 +9,13 @@ from torch import Tensor
 
 from edi_marl_ros.arrays import constant
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.particle import ACTIONS
 from edi_marl_ros.learn.collect import Luck, explore
 from edi_marl_ros.learn.maddpg import Maddpg
 from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.replay import Replay, Steps
 from edi_marl_ros.learn.stack import Dice, Graphed, Trained, seed_mean, stacked, unstacked
+from edi_marl_ros.motion.particle import ACTIONS
 from edi_marl_ros.play.evaluate import Moment
 from edi_marl_ros.play.score import DISCOUNT
 from edi_marl_ros.team.mind import Mind

@@ -7,12 +7,12 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.nodes.clocked import ClockedPlayer
-from edi_marl_ros.nodes.lockstep import LockStepPlayer
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import STILL
-from edi_marl_ros.nodes.roles import Predator
-from edi_marl_ros.nodes.shell import Driven, serve
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import STILL
+from edi_marl_ros.nodes.graph.node import LoopNode, serve
+from edi_marl_ros.nodes.onboard.clocked import ClockedRobot
+from edi_marl_ros.nodes.onboard.lockstep import LockStepRobot
+from edi_marl_ros.nodes.onboard.roles import Predator
 from edi_marl_ros.settings import Settings
 
 
@@ -25,8 +25,8 @@ class RobotSettings(Settings):
     clock: bool = False
 
 
-class RobotNode(Driven):
-    """A `Player` with a live `threshold` parameter."""
+class RobotNode(LoopNode):
+    """A `RobotLoop` with a live `threshold` parameter."""
 
     def __init__(self) -> None:
         super().__init__("robot")
@@ -35,9 +35,9 @@ class RobotNode(Driven):
             raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/predator_0`")
         self.clock = settings.clock
         model = Match(settings.model, settings.prey).load()
-        self.player = player = (ClockedPlayer if self.clock else LockStepPlayer)(self, model, name)
-        self.advance = player.advance
-        self._predator = player.role if isinstance(player.role, Predator) else None
+        self.loop = loop = (ClockedRobot if self.clock else LockStepRobot)(self, model, name)
+        self.advance = loop.advance
+        self._predator = loop.role if isinstance(loop.role, Predator) else None
         if self._predator:
             self._shown = self.get_parameter_or("threshold").value
             if self._shown is not None:
@@ -56,7 +56,7 @@ class RobotNode(Driven):
     def destroy_node(self) -> None:
         """Leave real wheels standing."""
         if self.clock:
-            self.player.drive(STILL)
+            self.loop.drive(STILL)
         super().destroy_node()
 
     def _retune(self, parameters: list[Parameter]) -> SetParametersResult:

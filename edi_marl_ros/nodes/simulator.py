@@ -2,11 +2,11 @@
 
 import sys
 
-from edi_marl_ros.nodes.base import EmbeddedBase, Simulation
-from edi_marl_ros.nodes.shell import Driven, serve
+from edi_marl_ros.nodes.graph.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.graph.node import LoopNode, serve
 
 
-class SimulatorNode(Driven):
+class SimulatorNode(LoopNode):
     """An `EmbeddedBase`."""
 
     def __init__(self) -> None:

@@ -7,18 +7,19 @@ from collections.abc import Callable
 
 from std_srvs.srv import Trigger
 
-from edi_marl_ros.nodes import processes, topics
-from edi_marl_ros.nodes.clocked import ClockedReferee
-from edi_marl_ros.nodes.lockstep import LockStepReferee
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.shell import Driven, serve
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.node import LoopNode, serve
+from edi_marl_ros.nodes.startup import processes
+from edi_marl_ros.nodes.supervision.clocked import ClockedSupervisor
+from edi_marl_ros.nodes.supervision.lockstep import LockStepSupervisor
 
 QUIET, NEWCOMER = 1.0, 10.0
 """Seconds of listening for another machine's supervisor before speaking, and of giving way to one found late."""
 
 
-class SupervisorNode(Driven):
-    """A `Referee`, alone in its ROS domain. On the clock it serves `/edi/start` and `/edi/stop`."""
+class SupervisorNode(LoopNode):
+    """A `Supervisor`, alone in its ROS domain. On the clock it serves `/edi/start` and `/edi/stop`."""
 
     def __init__(self) -> None:
         super().__init__("supervisor")
@@ -29,25 +30,25 @@ class SupervisorNode(Driven):
             time.sleep(QUIET)
             if self.count_publishers(topics.EPISODE.name()):
                 raise processes.occupied()
-        self.referee = referee = ClockedReferee(self, match) if self.clock else LockStepReferee(self, match)
-        self.advance, self._settled = referee.advance, time.monotonic() + NEWCOMER
-        self.say(f"recording in {referee.run.folder}")
-        if isinstance(referee, ClockedReferee):
-            self._offer("/edi/start", referee.start, "started")
-            self._offer("/edi/stop", referee.stop, "stopped")
+        self.supervisor = supervisor = ClockedSupervisor(self, match) if self.clock else LockStepSupervisor(self, match)
+        self.advance, self._settled = supervisor.advance, time.monotonic() + NEWCOMER
+        self.say(f"recording in {supervisor.run.folder}")
+        if isinstance(supervisor, ClockedSupervisor):
+            self._offer("/edi/start", supervisor.start, "started")
+            self._offer("/edi/stop", supervisor.stop, "stopped")
             if not match.autostart:
                 self.say("the robots stand still until `ros2 service call /edi/start std_srvs/srv/Trigger`")
 
     def turn(self, timeout: float = 0.1) -> None:
-        """Referee until the last episode is recorded."""
+        """Supervise until the last episode is recorded."""
         if self._exposed and time.monotonic() < self._settled and self.count_publishers(topics.EPISODE.name()) > 1:
             raise processes.occupied()
         super().turn(timeout)
-        self.done = self.referee.done
+        self.done = self.supervisor.done
 
     def destroy_node(self) -> None:
         """Keep the last episode, and stop real robots at once, not only when they miss the supervisor."""
-        self.referee.stop()
+        self.supervisor.stop()
         super().destroy_node()
 
     def _offer(self, name: str, act: Callable[[], None], outcome: str) -> None:

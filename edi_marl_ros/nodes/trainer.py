@@ -9,8 +9,8 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.progress import Progress
 from edi_marl_ros.learn.recipe_file import run_recipe
 from edi_marl_ros.learn.run import train
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.shell import Shell, serve
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.node import PlainNode, serve
 from edi_marl_ros.play import runs
 from edi_marl_ros.settings import Settings
 
@@ -27,7 +27,7 @@ class Training(Settings):
     device: str = "cpu"
 
 
-class TrainerNode(Shell):
+class TrainerNode(PlainNode):
     """Trains once, then ends."""
 
     def __init__(self) -> None:

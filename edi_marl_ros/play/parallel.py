@@ -8,8 +8,8 @@ from gymnasium.spaces import Box
 from pettingzoo import ParallelEnv
 
 from edi_marl_ros.errors import UserError, unknown
-from edi_marl_ros.game.particle import ACTIONS, STEP
 from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.motion.particle import ACTIONS, STEP
 from edi_marl_ros.play.evaluate import Moment, Trial, begin
 from edi_marl_ros.play.record import recorded
 from edi_marl_ros.play.render import frame

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from edi_marl_ros import files
-from edi_marl_ros.game.drive import direction
-from edi_marl_ros.game.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.game.rewards import tags
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.motion.drive import direction
+from edi_marl_ros.motion.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.play.record import Record
 from edi_marl_ros.play.score import Score
 

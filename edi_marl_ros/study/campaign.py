@@ -13,9 +13,10 @@ from edi_marl_ros import archive, files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.play import runs
-from edi_marl_ros.study import grid, measures
+from edi_marl_ros.study import measures
 from edi_marl_ros.study.plan import Study, Variant, digest
 from edi_marl_ros.study.tables import Row
+from edi_marl_ros.study.thesis import grid
 from edi_marl_ros.study.workers import Job, Workers
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save

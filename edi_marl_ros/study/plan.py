@@ -13,7 +13,7 @@ from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.recipe_file import recipe_of
 from edi_marl_ros.settings import SEEDS, Range, Settings
-from edi_marl_ros.study.grid import Grid
+from edi_marl_ros.study.thesis.grid import Grid
 from edi_marl_ros.team.model_file import locate
 from edi_marl_ros.team.triggers import trigger
 

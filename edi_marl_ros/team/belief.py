@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from edi_marl_ros.arrays import Array, library, ring
-from edi_marl_ros.game.particle import ARENA
+from edi_marl_ros.motion.particle import ARENA
 
 
 class Belief(NamedTuple):

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.particle import ACTIONS
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.motion.particle import ACTIONS
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import columns, observe_as_prey

@@ -10,9 +10,9 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from edi_marl_ros.game.rules import PREY
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.messages import Broadcast, Episode, Pose
-from edi_marl_ros.nodes.tracker import FRESH
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Pose
+from edi_marl_ros.nodes.graph.poses import FRESH
 
 WINDOW = 5.0
 """Seconds over which rates are taken, and for which a late pose is warned of."""

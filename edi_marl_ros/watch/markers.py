@@ -10,10 +10,10 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from edi_marl_ros.arrays import Array
-from edi_marl_ros.game.drive import direction
-from edi_marl_ros.game.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.game.rules import PREY
-from edi_marl_ros.nodes.topics import FRAME
+from edi_marl_ros.motion.drive import direction
+from edi_marl_ros.motion.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
+from edi_marl_ros.nodes.graph.topics import FRAME
 from edi_marl_ros.watch.health import Watched
 
 RIPPLE_SECONDS, RIPPLE_RADIUS = 0.75, 0.4

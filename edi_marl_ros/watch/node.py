@@ -6,9 +6,9 @@ import time
 from diagnostic_msgs.msg import DiagnosticArray
 from visualization_msgs.msg import MarkerArray
 
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.messages import Episode
-from edi_marl_ros.nodes.shell import Shell, serve
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import Episode
+from edi_marl_ros.nodes.graph.node import PlainNode, serve
 from edi_marl_ros.watch.health import Watched, status
 from edi_marl_ros.watch.markers import markers
 
@@ -16,7 +16,7 @@ MARKERS, DIAGNOSTICS = "/edi/markers", "/diagnostics"
 FRAME_PERIOD, REPORT_PERIOD = 0.05, 1.0
 
 
-class WatchNode(Shell):
+class WatchNode(PlainNode):
     """Follows whichever run is in its ROS domain, also from one run to the next."""
 
     def __init__(self) -> None:

@@ -10,9 +10,9 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros import files
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.messages import Episode
-from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import Episode
+from edi_marl_ros.nodes.graph.node import PlainNode
 
 SHIPPED = "config/rqt/tag.perspective"
 PAIR = re.compile(r"'/predator_0/(\w+)/data', '/predator_1/\1/data'")
@@ -25,7 +25,7 @@ def perspective(predators: tuple[str, ...]) -> str:
     return PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in predators), text)
 
 
-def wait_for_run(node: Shell) -> str | None:
+def wait_for_run(node: PlainNode) -> str | None:
     """Return the perspective of a run once the node has discovered all that it shows, or None if the node ends."""
     episodes: list[Episode] = []
     node.listen(topics.EPISODE, episodes.append)
@@ -47,7 +47,7 @@ def main() -> int:
 
     # rqt joins this context, so it starts out knowing the graph. In a process of its own it would draw an empty one.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node = Shell("monitor", clock=True)
+    node = PlainNode("monitor", clock=True)
     signal.signal(signal.SIGINT, lambda *_: setattr(node, "done", True))
     if (text := wait_for_run(node)) is None:
         return 0

@@ -17,8 +17,8 @@ from launch.event_handlers import OnShutdown
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.nodes import launching, processes
-from edi_marl_ros.nodes.launching import Argument
+from edi_marl_ros.nodes.startup import launching, processes
+from edi_marl_ros.nodes.startup.launching import Argument
 from edi_marl_ros.settings import Settings
 from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
 from edi_marl_ros.webots.scene import stage

@@ -15,11 +15,11 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.game.drive import TICKS
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.messages import STILL, Command, Pose
-from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
+from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.webots.proto import LED, MOTORS
 
 PATIENCE = 120.0
@@ -62,7 +62,7 @@ class Plugin(ABC):
             raise UserError(f"the driver of {self.name} was connected to {self.robot.getName()}")
         if not rclpy.ok():
             rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-        self.node = Shell("base", namespace=self.name)
+        self.node = PlainNode("base", namespace=self.name)
         self.connect(properties)
 
     def _guarded(self, work: Callable[[], None]) -> None:

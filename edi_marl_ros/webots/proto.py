@@ -1,6 +1,6 @@
 """A kind of robot as a Webots PROTO, from primitives alone."""
 
-from edi_marl_ros.game.body import Body, load_body
+from edi_marl_ros.motion.body import Body, load_body
 
 HEADER = "#VRML_SIM R2025a utf8\n# Written by edi_marl_ros.webots.world from config/robots."
 PROTOS = {"elisa3": "Elisa3", "epuck": "EPuck"}

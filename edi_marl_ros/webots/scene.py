@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.game.drive import TICK
-from edi_marl_ros.nodes.match import Match, least_stretch
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.motion.drive import TICK
+from edi_marl_ros.nodes.graph.match import Match, least_stretch
 from edi_marl_ros.settings import Range
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import LED, PROTOS

@@ -5,9 +5,9 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 
 from edi_marl_ros import files
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.game.particle import ARENA
 from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.webots.proto import HEADER, PROTOS, proto
 
 WORLD = "world"

@@ -8,9 +8,9 @@ from rclpy.qos import qos_profile_sensor_data
 from support.graph import Probe
 from support.lab import save_fleet
 
-from edi_marl_ros.hardware.deployment import base
-from edi_marl_ros.nodes.processes import FINISHED, Running
-from edi_marl_ros.nodes.topics import CMD_VEL, POSE
+from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE
+from edi_marl_ros.nodes.startup.processes import FINISHED, Running
 
 FLEET = {
     "arena": {"size": 4, "origin": [1, 0, -2], "rotation": 90, "up": "y"},

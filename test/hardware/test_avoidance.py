@@ -5,8 +5,8 @@ import pytest
 
 from edi_marl_ros.arrays import norm
 from edi_marl_ros.game import chance
-from edi_marl_ros.game.drive import drive
-from edi_marl_ros.hardware.avoidance import BERTH, approach
+from edi_marl_ros.hardware.floor.avoidance import BERTH, approach
+from edi_marl_ros.motion.drive import drive
 
 RADIUS, EDGE, TICK, LATE_TICKS = 0.037, 0.8, 0.05, 3
 

@@ -4,11 +4,11 @@ import pytest
 from support.graph import Probe
 from support.lab import mixed_fleet, save_fleet
 
-from edi_marl_ros.hardware import checkup
-from edi_marl_ros.hardware.deployment import base
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD, Floor
-from edi_marl_ros.hardware.fleet import load_fleet
-from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.hardware.setup import checkup
+from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.hardware.setup.fleet import load_fleet
+from edi_marl_ros.nodes.startup.processes import Running
 
 
 @pytest.fixture

@@ -14,15 +14,15 @@ from support.graph import Probe, free_domain, small_model
 from support.lab import mixed_fleet, save_fleet
 
 import edi_marl_ros as edi
-from edi_marl_ros.hardware.deployment import deploy, on_hardware
+from edi_marl_ros.hardware.devices.topics import BATTERY, Sighting
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD, Floor
-from edi_marl_ros.hardware.fleet import load_fleet
-from edi_marl_ros.hardware.place import Place
-from edi_marl_ros.hardware.topics import BATTERY, Sighting
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import Broadcast
-from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.setup.deployment import deploy, on_hardware
+from edi_marl_ros.hardware.setup.fleet import load_fleet
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import Broadcast
+from edi_marl_ros.nodes.startup.processes import Running
 from edi_marl_ros.play import runs
 
 PREDATORS = ["predator_0", "predator_1"]

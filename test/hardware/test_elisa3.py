@@ -9,9 +9,9 @@ import usb.backend.libusb1
 import usb.core
 from support.lab import driving, until
 
-from edi_marl_ros.hardware.elisa3 import Station
-from edi_marl_ros.hardware.firmware import Chassis, Elisa3Station
-from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.hardware.devices.elisa3 import Station
+from edi_marl_ros.hardware.devices.firmware import Chassis, Elisa3Station
+from edi_marl_ros.hardware.floor.place import Place
 
 
 class Libusb(usb.backend.IBackend):

@@ -4,9 +4,9 @@ import socket
 import pytest
 from support.lab import driving, until
 
-from edi_marl_ros.hardware.epuck2 import Connection
-from edi_marl_ros.hardware.firmware import Chassis, EPuck2
-from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.hardware.devices.epuck2 import Connection
+from edi_marl_ros.hardware.devices.firmware import Chassis, EPuck2
+from edi_marl_ros.hardware.floor.place import Place
 
 
 @pytest.fixture

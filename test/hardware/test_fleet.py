@@ -3,9 +3,9 @@ from support.graph import small_model
 from support.lab import mixed_fleet, save_fleet
 
 from edi_marl_ros import UserError
-from edi_marl_ros.hardware.deployment import deploy, on_hardware
-from edi_marl_ros.hardware.fleet import load_fleet, locate
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.hardware.setup.deployment import deploy, on_hardware
+from edi_marl_ros.hardware.setup.fleet import load_fleet, locate
+from edi_marl_ros.nodes.graph.match import Match
 
 DRIVER = {"topic": "/base/cmd_vel"}
 

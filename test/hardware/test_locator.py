@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from edi_marl_ros.hardware.fleet import Arena
-from edi_marl_ros.hardware.locator import Marker, Odometer
-from edi_marl_ros.hardware.member import Member
-from edi_marl_ros.hardware.place import Place
+from edi_marl_ros.hardware.floor.locator import Marker, Odometer
+from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.setup.fleet import Arena
+from edi_marl_ros.hardware.setup.member import Member
 
 
 def test_a_marker_that_freezes_under_a_driven_robot_is_lost_until_it_moves():

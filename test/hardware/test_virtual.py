@@ -2,9 +2,9 @@ import pytest
 from support.graph import Probe
 from support.lab import mixed_fleet, save_fleet
 
-from edi_marl_ros.hardware.deployment import base
-from edi_marl_ros.nodes.processes import Running
-from edi_marl_ros.nodes.topics import CMD_VEL, POSE
+from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE
+from edi_marl_ros.nodes.startup.processes import Running
 
 
 def test_a_virtual_robot_needs_no_bridge_and_drives_up_to_the_wall(domain, tmp_path):

@@ -4,8 +4,8 @@ from dataclasses import replace
 from support.graph import Probe, described, ubuntu_python
 from support.lab import mixed_fleet, save_fleet
 
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.startup.processes import Running
 
 
 def test_the_launch_files_nodes_drive_every_robot_on_ubuntus_libraries(domain, tmp_path):

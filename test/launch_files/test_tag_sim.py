@@ -7,7 +7,7 @@ from support.graph import DEADLINE, described, small_model, ubuntu_python
 
 import edi_marl_ros as edi
 from edi_marl_ros import files
-from edi_marl_ros.nodes import processes
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 
 pytestmark = pytest.mark.usefixtures("domain")

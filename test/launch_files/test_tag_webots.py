@@ -11,7 +11,7 @@ import pytest
 from support.graph import Probe
 
 from edi_marl_ros import Trial, load
-from edi_marl_ros.nodes import topics
+from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import scores
 from edi_marl_ros.play.record import record

@@ -6,7 +6,8 @@ from support.graph import DEADLINE, Probe, described
 
 import edi_marl_ros as edi
 from edi_marl_ros import files
-from edi_marl_ros.nodes import processes, topics
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.startup import processes
 
 pytestmark = pytest.mark.usefixtures("domain")
 

@@ -9,10 +9,10 @@ from support.bus import Graph
 from support.graph import small_model
 
 import edi_marl_ros as edi
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.match import HEARTBEAT, Match
-from edi_marl_ros.nodes.messages import STILL, Broadcast, Pose
-from edi_marl_ros.nodes.tracker import Tracker
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import HEARTBEAT, Match
+from edi_marl_ros.nodes.graph.messages import STILL, Broadcast, Pose
+from edi_marl_ros.nodes.graph.poses import PoseHistory
 from edi_marl_ros.play.record import record
 
 ROBOT = "predator_0"
@@ -25,13 +25,13 @@ def graph_for(folder, steps=30, **settings):
 
 def playing(folder, **settings):
     graph = graph_for(folder, autostart=True, **settings)
-    graph.until(lambda: graph.referee.now.step >= 2 and graph.commands(ROBOT)[-1] != STILL)
+    graph.until(lambda: graph.supervisor.now.step >= 2 and graph.commands(ROBOT)[-1] != STILL)
     return graph
 
 
 def finish(graph):
-    graph.until(lambda: graph.referee.done)
-    return graph.referee.run.episode(graph.referee.played - 1)
+    graph.until(lambda: graph.supervisor.done)
+    return graph.supervisor.run.episode(graph.supervisor.played - 1)
 
 
 def stays_still(graph, seconds=1.0):
@@ -46,7 +46,7 @@ def test_robots_stand_still_until_started(tmp_path):
     graph.wait(1)
     graph.publish(topics.HOMING, (0.1, 0.0), ROBOT)
     assert stays_still(graph, 3)
-    graph.referee.start()
+    graph.supervisor.start()
     assert finish(graph).missed == 0
     assert set(graph.commands(ROBOT)) != {STILL}
 
@@ -75,7 +75,7 @@ FAULTS = {
     "frozen": lambda graph: graph.filters.update({f"/{ROBOT}/pose": lambda pose: pose._replace(time=1.0)}),
     "nan": lambda graph: graph.filters.update({f"/{ROBOT}/pose": lambda pose: pose._replace(heading=math.nan)}),
     "fence": lambda graph: graph.filters.update({f"/{ROBOT}/pose": lambda pose: pose._replace(y=-1.3)}),
-    "emergency": lambda graph: graph.referee.stop(),
+    "emergency": lambda graph: graph.supervisor.stop(),
     "supervisor": lambda graph: graph.kill("supervisor"),
 }
 
@@ -94,7 +94,7 @@ def test_wheels_stop_within_half_a_second(tmp_path, fault, stretch):
 def test_homing_commands_pass_only_while_fresh_and_safe(tmp_path):
     graph = graph_for(tmp_path, autostart=True)
     graph.filters["/edi/starts"] = lambda starts: None
-    graph.until(lambda: graph.referee.phase == "homing")
+    graph.until(lambda: graph.supervisor.phase == "homing")
     graph.publish(topics.HOMING, (0.1, 0.2), ROBOT)
     graph.wait(0.1)
     assert graph.commands(ROBOT)[-1] == (0.1, 0.2)
@@ -106,10 +106,10 @@ def test_homing_commands_pass_only_while_fresh_and_safe(tmp_path):
 
 def test_after_an_emergency_stop_the_episode_is_played_anew(tmp_path):
     graph = playing(tmp_path)
-    graph.referee.stop()
+    graph.supervisor.stop()
     graph.wait(2)
-    assert len(graph.referee.run) == 0
-    graph.referee.start()
+    assert len(graph.supervisor.run) == 0
+    graph.supervisor.start()
     played = finish(graph)
     assert (played.number, played.missed) == (0, 0)
 
@@ -117,15 +117,15 @@ def test_after_an_emergency_stop_the_episode_is_played_anew(tmp_path):
 def test_a_stop_keeps_an_episode_that_only_lacked_a_log(tmp_path):
     graph = playing(tmp_path, steps=6)
     graph.kill("predator_1")
-    graph.until(lambda: graph.referee.phase == "waiting")
-    graph.referee.stop()
-    assert len(graph.referee.run) == 1
+    graph.until(lambda: graph.supervisor.phase == "waiting")
+    graph.supervisor.stop()
+    assert len(graph.supervisor.run) == 1
 
 
 def test_nobody_waits_for_a_dead_teammate(tmp_path):
     graph = playing(tmp_path, steps=12, trigger="always")
     graph.kill("predator_1")
-    assert graph.until(lambda: graph.referee.phase != "playing") < 12 * 0.25
+    assert graph.until(lambda: graph.supervisor.phase != "playing") < 12 * 0.25
     played = finish(graph)
     assert played.record.send[:, 0].all() and played.record.send[:2, 1].all() and not played.record.send[-1, 1]
     assert played.missed > 0
@@ -133,7 +133,7 @@ def test_nobody_waits_for_a_dead_teammate(tmp_path):
 
 def test_a_restarted_robot_rejoins_and_the_heartbeat_mends_its_belief(tmp_path):
     graph = playing(tmp_path, steps=40, trigger="never")
-    graph.until(lambda: graph.referee.now.step == HEARTBEAT + 2)
+    graph.until(lambda: graph.supervisor.now.step == HEARTBEAT + 2)
     graph.kill(ROBOT)
     graph.wait(1)
     graph.start_robot(ROBOT)
@@ -148,9 +148,9 @@ def test_robots_follow_a_restarted_supervisor(tmp_path):
     graph = playing(tmp_path, steps=6)
     graph.kill("supervisor")
     graph.wait(1)
-    graph.referee = graph.start_supervisor(replace(graph.match, output=str(tmp_path / "again"), autostart=False))
+    graph.supervisor = graph.start_supervisor(replace(graph.match, output=str(tmp_path / "again"), autostart=False))
     assert stays_still(graph)
-    graph.referee.start()
+    graph.supervisor.start()
     assert finish(graph).missed == 0
 
 
@@ -181,7 +181,7 @@ def test_a_robot_repeats_its_action_until_it_is_answered(tmp_path):
 
 def test_bad_states_are_dropped_and_counted(tmp_path):
     graph = playing(tmp_path, trigger="never", heartbeat=0)
-    episode, step = graph.referee.episode, graph.referee.now.step
+    episode, step = graph.supervisor.episode, graph.supervisor.now.step
     good = Broadcast(episode.time_at(step - 1), 0.5, 0.5)
     bad = [
         Broadcast(episode.time_at(step), math.nan, 0.0),
@@ -208,9 +208,9 @@ def test_a_robot_with_another_model_refuses_before_the_start(tmp_path):
 
 @pytest.mark.parametrize(("jump", "fastest"), [(0.0, 0.4), (0.04, 0.625), (0.8, 0.4)])
 def test_a_pose_that_jumps_is_no_huge_velocity(jump, fastest):
-    tracker, speeds = Tracker(0.5), []
+    history, speeds = PoseHistory(0.5), []
     for k in range(40):
-        tracker.add(Pose(k / 100, 0.004 * k + jump * (k >= 20), 0.0, 0.0))
-        speeds.append(tracker.velocity(1.0)[0])
+        history.add(Pose(k / 100, 0.004 * k + jump * (k >= 20), 0.0, 0.0))
+        speeds.append(history.velocity(1.0)[0])
     assert max(speeds) == pytest.approx(fastest)
     assert speeds[-1] == pytest.approx(0.4)

@@ -13,9 +13,10 @@ from rclpy.parameter import Parameter
 from support.graph import DEADLINE, Probe, play, small_model
 
 import edi_marl_ros as edi
-from edi_marl_ros.nodes import processes, topics
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import STILL
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import STILL
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import scores
 
@@ -110,8 +111,8 @@ def test_on_the_clock_it_obeys_start_and_stop_and_a_restarted_robot_rejoins(tmp_
 def test_a_node_whose_teardown_spins_still_ends_and_tells_how_it_fared(turn, finished):
     script = f"""
 from edi_marl_ros import UserError
-from edi_marl_ros.nodes.shell import Shell, serve
-class Stuck(Shell):
+from edi_marl_ros.nodes.graph.node import PlainNode, serve
+class Stuck(PlainNode):
     def turn(self): {turn}
     def destroy_node(self):
         while True: pass

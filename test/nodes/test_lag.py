@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from edi_marl_ros.game.drive import TICK, TICKS, direction, drive
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.nodes.lag import Lag
-from edi_marl_ros.nodes.messages import Pose
+from edi_marl_ros.motion.drive import TICK, TICKS, direction, drive
+from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.nodes.onboard.lag import Lag
 
 
 def follow(late, stretch=1.0, predicting=True):

@@ -8,9 +8,9 @@ from support.bus import Graph
 from support.graph import small_model
 
 import edi_marl_ros as edi
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.match import Match, least_stretch
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match, least_stretch
 from edi_marl_ros.play.record import record
 
 
@@ -51,7 +51,7 @@ def test_the_graph_plays_as_the_batch_does(tmp_path, game, settings):
 def test_every_pose_gets_exactly_one_command(tmp_path):
     graph = Graph(match_for(tmp_path))
     graph.shuffle()
-    for name in graph.referee.names:
+    for name in graph.supervisor.names:
         assert len(graph.sent[topics.POSE.name(name)]) - len(graph.commands(name)) in (0, 1)
         assert len(graph.commands(name)) > 2 * 15 * 4
 

@@ -3,8 +3,9 @@ from dataclasses import replace
 import pytest
 from support.graph import DEADLINE, Probe, small_model
 
-from edi_marl_ros.nodes import processes, topics
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 
 

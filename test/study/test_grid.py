@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edi_marl_ros.study import grid
+from edi_marl_ros.study.thesis import grid
 
 SMALL = grid.Grid(size=4)
 

@@ -1,7 +1,7 @@
 import pytest
 
 from edi_marl_ros.study.results import Results
-from edi_marl_ros.study.verdicts import gain, verdict
+from edi_marl_ros.study.thesis.verdicts import gain, verdict
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,12 @@ import random
 from collections import defaultdict, deque
 from dataclasses import replace
 
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.base import EmbeddedBase, Simulation
-from edi_marl_ros.nodes.clocked import ClockedPlayer, ClockedReferee
-from edi_marl_ros.nodes.lockstep import LockStepPlayer, LockStepReferee
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.onboard.clocked import ClockedRobot
+from edi_marl_ros.nodes.onboard.lockstep import LockStepRobot
+from edi_marl_ros.nodes.supervision.clocked import ClockedSupervisor
+from edi_marl_ros.nodes.supervision.lockstep import LockStepSupervisor
 
 
 class Port:
@@ -41,16 +43,16 @@ class Graph:
         """By topic name, a function that changes each value, or loses it by returning None."""
         simulation = Simulation(match.model, match.clock, match.stretch, match.scale)
         self.base = self._add("simulator", EmbeddedBase, EmbeddedBase, simulation)
-        self.referee = self.start_supervisor(match)
-        for name in self.referee.names:
+        self.supervisor = self.start_supervisor(match)
+        for name in self.supervisor.names:
             self.start_robot(name)
 
     def start_supervisor(self, match):
-        return self._add("supervisor", LockStepReferee, ClockedReferee, match)
+        return self._add("supervisor", LockStepSupervisor, ClockedSupervisor, match)
 
     def start_robot(self, name, model=None):
         model = replace(self.match, model=model or self.match.model).load()
-        return self._add(name, LockStepPlayer, ClockedPlayer, model, name)
+        return self._add(name, LockStepRobot, ClockedRobot, model, name)
 
     def kill(self, name):
         del self.nodes[name], self.ports[name]
@@ -68,13 +70,13 @@ class Graph:
 
     def shuffle(self):
         """Play a lock-step match to its end, delivering what is on its way in a random order."""
-        while not self.referee.done:
+        while not self.supervisor.done:
             ready = [(name, entry) for name, port in self.ports.items() for entry in port.queues if entry[1]]
             assert ready, "deadlock"
             name, (_, queue, callback) = self.random.choice(ready)
             callback(queue.popleft())
             self.nodes[name].advance()
-        return self.referee.run
+        return self.supervisor.run
 
     def until(self, condition, seconds=120):
         """Let time pass on the clock until the condition holds, and return how long that took."""

@@ -20,8 +20,8 @@ from std_srvs.srv import Trigger
 
 import edi_marl_ros as edi
 from edi_marl_ros import files
-from edi_marl_ros.nodes import processes
-from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.nodes.graph.node import PlainNode
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 from edi_marl_ros.team.observation import THESIS_LAYOUT, columns
 
@@ -89,7 +89,7 @@ def ubuntu_python():
         yield python
 
 
-class Probe(Shell):
+class Probe(PlainNode):
     """A node from outside the run."""
 
     def __init__(self, clock=True):

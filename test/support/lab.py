@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import yaml
 
-from edi_marl_ros.hardware.device import Driver
+from edi_marl_ros.hardware.devices.device import Driver
 
 DEADLINE = 120
 

@@ -18,8 +18,8 @@ from support.webots import session
 import edi_marl_ros as edi
 from edi_marl_ros import config
 from edi_marl_ros.cli import main
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.processes import Running
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup.processes import Running
 from edi_marl_ros.study.plan import load_study
 
 TINY = {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edi_marl_ros import Trial, load
-from edi_marl_ros.game.particle import thrust
+from edi_marl_ros.motion.particle import thrust
 from edi_marl_ros.play.evaluate import begin, play
 from edi_marl_ros.play.step import State
 

@@ -10,9 +10,10 @@ from support.graph import Probe, described, small_model
 from visualization_msgs.msg import MarkerArray
 
 from edi_marl_ros import Game, files
-from edi_marl_ros.nodes import processes, topics
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import Broadcast, Pose
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import Broadcast, Pose
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.watch import node as watch
 from edi_marl_ros.watch.health import Watched, status
 from edi_marl_ros.watch.markers import markers

@@ -13,8 +13,9 @@ from support.graph import DEADLINE, Probe, small_model
 from support.webots.session import ONE_TICK, play
 
 from edi_marl_ros import Trial, load
-from edi_marl_ros.nodes import processes, topics
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import evaluate, runs
 from edi_marl_ros.play.step import State
 from edi_marl_ros.webots.scene import stage

@@ -13,11 +13,11 @@ from support.webots.engine import Engine
 from support.webots.session import Session
 
 from edi_marl_ros import Game, files
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.nodes import topics
-from edi_marl_ros.nodes.match import Match
-from edi_marl_ros.nodes.messages import STILL, Broadcast
-from edi_marl_ros.nodes.shell import Shell
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import STILL, Broadcast
+from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.webots import plugins
 from edi_marl_ros.webots.scene import stage
 
@@ -28,7 +28,7 @@ FLAT_OUT = (1.0, 0.0)
 pytestmark = pytest.mark.usefixtures("domain")
 
 
-class Rig(Shell):
+class Rig(PlainNode):
     """It shares the plugins' context, because Fast DDS can hang when two participants leave together."""
 
     collect, until = Probe.collect, Probe.until

@@ -7,8 +7,8 @@ from support.webots import vrml
 from support.webots.engine import Engine
 
 from edi_marl_ros import Game, UserError, files
-from edi_marl_ros.game.body import load_body
-from edi_marl_ros.nodes.match import Match
+from edi_marl_ros.motion.body import load_body
+from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import MOTORS, PROTOS
 from edi_marl_ros.webots.scene import stage

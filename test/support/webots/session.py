@@ -7,7 +7,7 @@ from support.webots.api import Supervisor
 from support.webots.driver import Driver
 from support.webots.engine import Engine
 
-from edi_marl_ros.nodes import processes
+from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
 from edi_marl_ros.webots.scene import stage
 

@@ -1,0 +1,1 @@
+"""The parts of the bridges: wire formats, watchdogs and emulated firmware."""

@@ -1,0 +1,1 @@
+"""The fleet file, the processes that it needs, and its check-up."""

@@ -1,0 +1,152 @@
+"""The fleet file: which robots there are, and where they play."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from edi_marl_ros import config, files
+from edi_marl_ros.errors import UserError, check_known, check_once
+from edi_marl_ros.game import chance
+from edi_marl_ros.game.rewards import TAG_DISTANCE
+from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.hardware.floor.avoidance import BERTH
+from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.setup.member import Member, Metres
+from edi_marl_ros.motion.particle import ARENA
+from edi_marl_ros.settings import Range, Settings
+
+TAG_GAP = 0.005
+"""Metres that must be left between two robots at the distance that counts as a tag."""
+
+
+@dataclass(frozen=True)
+class Arena(Settings):
+    """The square within which the robots' centres play, in the frame of the motion capture."""
+
+    size: Annotated[float, Range(0.1, 20, "it is in metres")] = 2.0
+    origin: Metres = (0.0, 0.0, 0.0)
+    """Its centre."""
+    rotation: Annotated[float, Range(-360, 360)] = 0.0
+    """Degrees, anticlockwise seen from above, from the motion capture's x axis to its own."""
+    up: Literal["z", "y"] = "z"
+    fence: Annotated[float, Range(0.02, 1, "it is in metres")] = 0.1
+    """Metres outside the square at which wheels stop."""
+
+    @property
+    def scale(self) -> float:
+        """Real metres in one metre of the game."""
+        return self.size / 2 / ARENA
+
+    @property
+    def frame(self) -> Place:
+        """Where it lies on the floor."""
+        return Place.in_degrees(*self.from_above(*self.origin), self.rotation)
+
+    def from_above(self, x: float, y: float, z: float) -> tuple[float, float]:
+        """Project a vector of the motion capture on the floor."""
+        return (x, y) if self.up == "z" else (x, -z)
+
+
+@dataclass(frozen=True)
+class Fleet(Settings):
+    """A fleet file."""
+
+    robots: dict[str, Member]
+    arena: Arena = field(default_factory=Arena)
+    speed: Annotated[float, Range(0.02, 2, "it is in m/s")] = 0.1
+    """The most that any robot drives. Time is stretched to match."""
+    emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
+    """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "robots", {name.lower(): robot for name, robot in self.robots.items()})
+        if set(self.robots) != set(self.names):
+            raise UserError(
+                f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}; "
+                "give `pose: virtual` to any that the lab lacks"
+            )
+        self._check_links()
+        self._check_room()
+
+    @property
+    def names(self) -> list[str]:
+        """The robots' names, in the game's order."""
+        return Game(max(len(self.robots) - 1, 2)).names
+
+    @property
+    def spacing(self) -> float:
+        """Half the least distance between two starts, in the game's units. A robot fits through between them."""
+        return 1.7 * (max(robot.body.radius for robot in self.robots.values()) + BERTH / 2) / self.arena.scale
+
+    def start(self, name: str) -> Place:
+        """Return where an emulated or virtual robot first stands: at its `start`, or else clear of the others."""
+        x, y, heading = chance.clear_start(0, 10**6, len(self.names), self.spacing)[self.names.index(name)]
+        given = self.robots[name].start
+        return Place.in_degrees(*given) if given else Place(x * self.arena.scale, y * self.arena.scale, heading)
+
+    def link(self, name: str) -> Any:
+        """Return a robot's `link`, or its emulator's."""
+        link = self.robots[name].link
+        if self.emulator and isinstance(link, tuple):
+            return "127.0.0.1", self.emulator + 1 + self.names.index(name)
+        return link
+
+    def camera(self, name: str) -> str:
+        """Return the topic of a robot's marker. A rehearsal keeps off those of the real motion capture."""
+        return ("/emulated" if self.emulator else "") + self.robots[name].pose
+
+    def _check_links(self) -> None:
+        uses = [use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use]
+        check_once(f"the address or topic {use}" for use in uses)
+        for topic in (f"/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")):
+            if topic in uses:
+                raise UserError(f"{topic} is one of the game's own topics; put your node in another namespace")
+        if self.emulator and any(robot.driver for robot in self.robots.values()):
+            raise UserError("a driver of your own cannot be emulated")
+
+    def _check_room(self) -> None:
+        arena, radii = self.arena, {name: robot.body.radius for name, robot in self.robots.items()}
+        least = 2 * ARENA * (radii.pop(PREY) + max(radii.values()) + TAG_GAP) / TAG_DISTANCE
+        if arena.size < least:
+            raise UserError(
+                f"in an arena of {arena.size} m these robots collide before they tag; "
+                f"arena.size must be at least {least + 0.005:.2f}"
+            )
+        try:
+            for episode in range(50):
+                chance.clear_start(0, episode, len(self.robots), 1.1 * self.spacing)
+        except UserError:
+            raise UserError(f"an arena of {arena.size} m has no room for {len(self.robots)} robots to park") from None
+        for name, robot in self.robots.items():
+            if robot.start and max(map(abs, robot.start[:2])) > arena.size / 2:
+                raise UserError(f"the start of {name} is outside the arena, whose centre is at 0, 0")
+
+
+@dataclass(frozen=True)
+class Part(Settings):
+    """The robots of a fleet that one machine serves."""
+
+    fleet: str
+    robots: tuple[str, ...] = ()
+    """By default all."""
+
+    def load(self) -> tuple[Fleet, list[str]]:
+        """Return the fleet and these robots' names."""
+        fleet = load_fleet(self.fleet)
+        check_known("robot", self.robots, fleet.names)
+        return fleet, list(self.robots or fleet.names)
+
+
+def locate(name: str | Path) -> Path:
+    """Resolve a fleet file, or the name of a shipped one."""
+    return files.find(name, "config/fleets", ".yaml").absolute()
+
+
+def load_fleet(name: str | Path) -> Fleet:
+    """Read and check a fleet file."""
+    with config.naming(path := locate(name)):
+        fleet: Fleet = config.build(Fleet, data := config.read(path))
+        if config.dotted(data).get("emulator") == "":
+            raise UserError("emulator has no port; give one to rehearse, or remove the line to drive the real robots")
+    return fleet

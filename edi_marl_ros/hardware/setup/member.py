@@ -1,0 +1,106 @@
+"""One robot of a fleet file: how it is reached and how it is seen."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from edi_marl_ros import config
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.hardware.devices import epuck2
+from edi_marl_ros.motion.body import Body, load_body
+from edi_marl_ros.settings import Range, Settings
+
+ODOMETRY, VIRTUAL = "odometry", "virtual"
+TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
+HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*)(:(?P<port>.*))?", re.ASCII)
+ADDRESSES = Range(1, 65535)
+
+Metres = Annotated[tuple[float, float, float], Range(-1000, 1000)]
+
+
+@dataclass(frozen=True)
+class OwnDriver(Settings):
+    """A user's own ROS driver, in place of a bridge."""
+
+    topic: str
+    type: Literal["Twist", "TwistStamped"] = "Twist"
+    scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
+    """Its `linear.x` for 1 m/s."""
+    yaw_scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
+    """Its `angular.z` for 1 rad/s."""
+    odometry: str = ""
+    """Its `Odometry` topic, if the pose comes from there."""
+
+
+@dataclass(frozen=True)
+class Member(Settings):
+    """One robot. Places are `[x, y, degrees]`."""
+
+    kind: str
+    pose: str
+    """A `PoseStamped` topic of the motion capture, `odometry`, or `virtual` for one that is only simulated."""
+    address: str = ""
+    driver: OwnDriver | None = None
+    marker: Metres = (0.0, 0.0, 0.0)
+    """Where the motion capture's marker sits on the robot: ahead, to the left, and turned."""
+    start: tuple[float, float, float] | None = None
+    """Where in the arena it stands at launch, which odometry needs to know."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        load_body(self.kind)
+        if bool(self.address) + bool(self.driver) + self.virtual != 1:
+            raise UserError("give either an address, for our bridge, or a driver of your own, or `pose: virtual`")
+        if self.address and self.kind.lower() not in ("elisa3", "epuck"):
+            raise UserError(f"only elisa3 and epuck have a bridge; give a driver for {self.kind}")
+        if self.by_odometry and (self.start is None or (self.driver and not self.driver.odometry)):
+            raise UserError("odometry needs start: [x, y, degrees] and, with a driver, its odometry topic")
+        if any(self.marker) and not self.filmed:
+            raise UserError(f"marker is for motion capture, not for `pose: {self.pose}`")
+        for topic in self.topics:
+            if not TOPIC.fullmatch(topic):
+                raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
+        self.link  # noqa: B018
+
+    @property
+    def body(self) -> Body:
+        """Its figures."""
+        return load_body(self.kind)
+
+    @property
+    def by_odometry(self) -> bool:
+        """Whether its pose comes from its wheels."""
+        return self.pose.lower() == ODOMETRY
+
+    @property
+    def virtual(self) -> bool:
+        """Whether it exists only in the game."""
+        return self.pose.lower() == VIRTUAL
+
+    @property
+    def filmed(self) -> bool:
+        """Whether its pose comes from the motion capture."""
+        return not (self.by_odometry or self.virtual)
+
+    @property
+    def topics(self) -> list[str]:
+        """The user's topics that it names."""
+        own = [self.driver.topic, *filter(None, [self.driver.odometry])] if self.driver else []
+        return [self.pose, *own] if self.filmed else own
+
+    @property
+    def link(self) -> int | tuple[str, int] | None:
+        """An Elisa-3's radio address, an e-puck2's host and port, or None if it needs no bridge."""
+        if not self.address:
+            return None
+        if self.kind.lower() == "elisa3":
+            return _address("an Elisa-3's address", self.address)
+        if not (parts := HOST.fullmatch(self.address.lower())):
+            raise UserError(f"an e-puck's address must be HOST or HOST:PORT, not {self.address!r}")
+        return parts["host"], _address("the port", parts["port"] or epuck2.PORT)
+
+
+def _address(what: str, text: str | int) -> int:
+    number = config.build(int, text, what)
+    ADDRESSES.check(what, number)
+    return number

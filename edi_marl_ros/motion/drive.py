@@ -1,0 +1,20 @@
+"""Differential-drive motion (Eq. 3-5)."""
+
+from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.motion.particle import ARENA, STEP
+
+TICKS = 4
+"""Controller ticks in one step."""
+TICK = STEP / TICKS
+
+
+def direction(heading: Array) -> Array:
+    """Return the unit vector of a heading."""
+    xp = library(heading)
+    return xp.stack([xp.cos(heading), xp.sin(heading)], -1)
+
+
+def drive(position: Array, heading: Array, command: Array, seconds: float = TICK) -> tuple[Array, Array]:
+    """Return the position and heading after following a command, inside the arena."""
+    moved = position + direction(heading) * (command[..., :1] * seconds)
+    return library(position).clip(moved, -ARENA, ARENA), heading + command[..., 1] * seconds

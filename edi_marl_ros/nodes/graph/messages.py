@@ -1,0 +1,76 @@
+"""What the nodes tell each other, as plain values. Positions are in the game's frame and units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from edi_marl_ros.motion.particle import STEP
+from edi_marl_ros.nodes.graph.match import Match
+
+Phase = Literal["waiting", "homing", "playing", "stopped"]
+Command = tuple[float, float]
+"""Speed in m/s and yaw rate in rad/s, as real wheels are to drive them."""
+STILL: Command = (0.0, 0.0)
+
+
+class Pose(NamedTuple):
+    """Where a robot is. Only differences of `time` matter, so any clock will do."""
+
+    time: float
+    x: float
+    y: float
+    heading: float
+
+
+class Broadcast(NamedTuple):
+    """The EDI message. Its `time` is on the supervisor's clock, and names the episode and the step."""
+
+    time: float
+    x: float
+    y: float
+
+
+@dataclass(frozen=True)
+class Episode:
+    """All that a robot needs to play, also if it comes late."""
+
+    match: Match
+    fingerprint: str
+    names: tuple[str, ...]
+    number: int
+    trigger: str
+    heartbeat: int
+    began: float | None = None
+    """The supervisor's time at step 0, which names the episode in other messages. None while nobody plays."""
+    starts: tuple[tuple[float, float], ...] = ()
+    """Where the predators began."""
+
+    def time_at(self, step: int) -> float:
+        """Return the time of a step."""
+        return (self.began or 0.0) + step * STEP * self.match.stretch
+
+    def step_at(self, time: float) -> int:
+        """Return the step of a time. It is negative for the times of earlier episodes."""
+        return round((time - self.time_at(0)) / (STEP * self.match.stretch))
+
+
+class Note(NamedTuple):
+    """Some numbers about one step of one episode, between the supervisor and one robot."""
+
+    began: float
+    step: int
+    numbers: Sequence[float] = ()
+
+
+REST = Note(0.0, -1)
+"""The percept that answers a pose between episodes, in lock-step."""
+
+
+class Log(NamedTuple):
+    """A predator's account of an episode, sent once when it is over."""
+
+    began: float
+    rows: np.ndarray
+    """For each step: sent (0 or 1), ζ, the threshold and the belief `(x, y)` of each predator. NaN if it missed it."""

@@ -1,0 +1,160 @@
+"""The rclpy side of every node: parameters, topics, waiting and ending."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import fields
+from functools import cache
+from typing import Any, TypeVar
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.signals import SignalHandlerOptions
+
+from edi_marl_ros import config
+from edi_marl_ros.errors import UserError, check_known
+from edi_marl_ros.nodes.graph.topics import Topic
+from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED
+
+TEARDOWN = 2.0
+"""Seconds that a node may take to leave the graph."""
+RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
+
+T = TypeVar("T")
+
+_signals: list[int] = []
+
+
+class PlainNode(Node):
+    """A node that speaks in plain values.
+
+    In lock-step every stream is reliable and latched, so nothing is lost and nobody has to wait for discovery. On the
+    clock, streams are heard best-effort, since a late message is worth less than the next one.
+    """
+
+    def __init__(self, name: str, clock: bool = False, **options: Any) -> None:
+        super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
+        self.clock = clock
+        self.done = False
+        self.executor = self._chores = SingleThreadedExecutor(context=self.context)
+        self._wait_set = cache(lambda *sizes: rclpy_implementation.WaitSet(*sizes, self.context.handle))
+
+    @property
+    def ending(self) -> bool:
+        """Whether it is done, has been told to stop or has lost its launcher."""
+        return self.done or bool(_signals) or int(os.environ.get(LAUNCHER, 0)) not in (0, os.getppid())
+
+    def settings(self, kind: type[T], *others: str) -> T:
+        """Read the node's parameters as flat settings, by their declared types. `others` are the node's to read."""
+        given = {name: self.get_parameter(name).value for name in self.get_parameters_by_prefix("")}
+        known = [field.name for field in fields(kind)]  # type: ignore[arg-type]
+        check_known("parameter", given.keys() - RCLPY_PARAMETERS, [*known, *others])
+        settings = config.build(kind, {name: given[name] for name in given.keys() & known})
+        for name in known:
+            if name in given:
+                self.undeclare_parameter(name)
+            fixed = ParameterDescriptor(read_only=True, dynamic_typing=True)
+            self.declare_parameter(name, getattr(settings, name), fixed, ignore_override=True)
+        return settings
+
+    def sender(self, topic: Topic[T], robot: str = "") -> Callable[[T], None]:
+        """Return a function that publishes on a topic."""
+        publisher = self.create_publisher(topic.type, topic.name(robot), self._qos(topic, listening=False))
+        message, watched = topic.type(), topic.delivery == "watched"
+
+        def send(value: T) -> None:
+            if not watched or publisher.get_subscription_count():
+                topic.write(message, value)
+                publisher.publish(message)
+
+        return send
+
+    def listen(self, topic: Topic[T], callback: Callable[[T], object], robot: str = "") -> None:
+        """Have each of a topic's values passed to a function."""
+
+        def hear(message: Any) -> None:
+            callback(topic.read(message))
+
+        self.create_subscription(topic.type, topic.name(robot), hear, self._qos(topic, listening=True))
+
+    def say(self, text: str) -> None:
+        """Tell the user something."""
+        self.get_logger().info(text)
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Handle all that has arrived, waiting up to `timeout` seconds for the first of it.
+
+        Messages bypass rclpy's executor, which spends more on one of them than a robot does on a decision.
+        """
+        subscriptions, timers = list(self.subscriptions), list(self.timers)
+        clients, services = list(self.clients), list(self.services)
+        waiting = self._wait_set(len(subscriptions), 0, len(timers), len(clients), len(services), 0)
+        waiting.clear_entities()
+        for add, entities in (
+            (waiting.add_subscription, subscriptions),
+            (waiting.add_timer, timers),
+            (waiting.add_client, clients),
+            (waiting.add_service, services),
+        ):
+            for entity in entities:
+                add(entity.handle)
+        waiting.wait(max(0, round(timeout * 1e9)))
+        ready = waiting.get_ready_entities("subscription")
+        for subscription in subscriptions:
+            if subscription.handle.pointer in ready:
+                while taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
+                    subscription.callback(taken[0])
+        if any(map(waiting.get_ready_entities, ("timer", "client", "service"))):
+            self._chores.spin_once(0)
+
+    def _qos(self, topic: Topic[Any], listening: bool) -> QoSProfile:
+        sure = topic.delivery == "latched" or (topic.delivery == "stream" and not self.clock)
+        return QoSProfile(
+            depth=topic.depth,
+            reliability=ReliabilityPolicy.RELIABLE if sure or not listening else ReliabilityPolicy.BEST_EFFORT,
+            durability=DurabilityPolicy.TRANSIENT_LOCAL if sure else DurabilityPolicy.VOLATILE,
+        )
+
+
+class LoopNode(PlainNode):
+    """A node around a plain class whose `advance` does all that can be done now."""
+
+    advance: Callable[[], float]
+    """Returns the monotonic time by which it must be called again, even if nothing arrives."""
+    _due = 0.0
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Take in what has arrived, then advance."""
+        super().turn(min(timeout, self._due - time.monotonic()))
+        self._due = self.advance()
+
+
+def serve(make: Callable[[], PlainNode]) -> int:
+    """Run a node until it is ending, and return the exit status."""
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: _signals.append(received))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    node, status = None, 1
+    try:
+        node = make()
+        while not node.ending:
+            node.turn()
+        status = 0
+    except (UserError, OSError) as error:
+        print(f"edi-marl: {error}", file=sys.stderr)
+        status = REFUSED
+    finally:
+        for number in (signal.SIGINT, signal.SIGTERM):  # `ros2 launch` repeats the terminal's signal.
+            signal.signal(number, signal.SIG_IGN)
+        # Fast DDS can spin for ever if a peer comes or goes just now. The timer's signal tells how the node had fared.
+        signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, TEARDOWN)
+        if node:
+            node.destroy_node()
+        rclpy.shutdown()
+    return status

@@ -1,0 +1,183 @@
+"""Every topic of the graph: its name, its ROS type, and how a plain value is written in it and read back."""
+
+import json
+import math
+from array import array
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, Generic, Literal, Protocol, TypeVar
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from geometry_msgs import msg as geometry
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Float64, Float64MultiArray, Header, String
+
+from edi_marl_ros import config
+from edi_marl_ros.nodes.graph.messages import Broadcast, Command, Episode, Log, Note, Pose
+
+FRAME = "map"
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    """A topic, or one for each robot."""
+
+    pattern: str
+    type: Any
+    write: Callable[[Any, T], None]
+    """Fills a message in place. It gives float fields true floats: rclpy silently garbles any other number."""
+    read: Callable[[Any], T]
+    delivery: Literal["stream", "latched", "watched"] = "stream"
+    """A stream may lose messages on the clock. A latched topic never does. A watched one is only for onlookers."""
+    depth: int = 10
+
+    def name(self, robot: str = "") -> str:
+        """Return the topic's full name."""
+        return self.pattern.format(robot)
+
+
+class Bus(Protocol):
+    """All that the plain classes need of ROS."""
+
+    def sender(self, topic: Topic[T], robot: str = "") -> Callable[[T], None]:
+        """Return a function that publishes on a topic."""
+
+    def listen(self, topic: Topic[T], callback: Callable[[T], object], robot: str = "") -> None:
+        """Have each of a topic's values passed to a function."""
+
+    def say(self, text: str) -> None:
+        """Tell the user something."""
+
+
+def seconds(stamp: Time) -> float:
+    """Read a ROS time."""
+    return stamp.sec + stamp.nanosec / 1e9
+
+
+def heading(turn: geometry.Quaternion) -> float:
+    """Read the yaw of an orientation."""
+    x, y, z, w = turn.x, turn.y, turn.z, turn.w
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
+def write_time(stamp: Time, time: float) -> None:
+    """Fill a ROS time."""
+    stamp.sec, stamp.nanosec = divmod(round(time * 1e9), 10**9)
+
+
+def _write_header(header: Header, time: float) -> None:
+    header.frame_id = FRAME
+    write_time(header.stamp, time)
+
+
+def write_place(pose: geometry.Pose, x: float, y: float, yaw: float) -> geometry.Pose:
+    """Fill a pose on the floor, and return it."""
+    pose.position.x, pose.position.y = float(x), float(y)
+    pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+    return pose
+
+
+def _read_place(pose: geometry.Pose) -> tuple[float, float, float]:
+    return pose.position.x, pose.position.y, heading(pose.orientation)
+
+
+def _write_pose(message: geometry.PoseStamped, pose: Pose) -> None:
+    _write_header(message.header, pose[0])
+    write_place(message.pose, *pose[1:])
+
+
+def _read_pose(message: geometry.PoseStamped) -> Pose:
+    return Pose(seconds(message.header.stamp), *_read_place(message.pose))
+
+
+def _write_starts(message: geometry.PoseArray, starts: Sequence[Sequence[float]]) -> None:
+    message.header.frame_id = FRAME
+    message.poses = [write_place(geometry.Pose(), *start) for start in starts]
+
+
+def _read_starts(message: geometry.PoseArray) -> Sequence[Sequence[float]]:
+    return [_read_place(pose) for pose in message.poses]
+
+
+def _write_broadcast(message: geometry.PointStamped, broadcast: Broadcast) -> None:
+    _write_header(message.header, broadcast.time)
+    message.point.x, message.point.y = float(broadcast.x), float(broadcast.y)
+
+
+def _read_broadcast(message: geometry.PointStamped) -> Broadcast:
+    return Broadcast(seconds(message.header.stamp), message.point.x, message.point.y)
+
+
+def _write_command(message: geometry.Twist, command: Command) -> None:
+    message.linear.x, message.angular.z = map(float, command)
+
+
+def _twist(pattern: str) -> Topic[Command]:
+    return Topic(pattern, geometry.Twist, _write_command, lambda message: (message.linear.x, message.angular.z))
+
+
+def _data(pattern: str, kind: Any, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
+    def write(message: Any, value: T) -> None:
+        message.data = pack(value)
+
+    return Topic(pattern, kind, write, lambda message: unpack(message.data), *qos)
+
+
+def _array(pattern: str, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
+    return _data(pattern, Float64MultiArray, lambda value: array("d", pack(value)), unpack, *qos)
+
+
+def _note(pattern: str) -> Topic[Note]:
+    return _array(pattern, lambda note: (*note[:2], *note.numbers), lambda d: Note(d[0], int(d[1]), d[2:]))
+
+
+def _figure(pattern: str) -> Topic[float]:
+    return _data(pattern, Float64, float, float, "watched")
+
+
+POSE = Topic("/{}/pose", geometry.PoseStamped, _write_pose, _read_pose)
+CMD_VEL = _twist("/{}/cmd_vel")
+SIM_CMD_VEL = _twist("/{}/sim/cmd_vel")
+HOMING = _twist("/{}/homing")
+STARTS = Topic("/edi/starts", geometry.PoseArray, _write_starts, _read_starts, "latched", 1)
+STATE = Topic("/{}/state", geometry.PointStamped, _write_broadcast, _read_broadcast, "stream", 1000)
+
+PERCEPT = _note("/{}/percept")
+"""A predator gets the prey's position and velocity, or nothing if it is out of sight. The prey gets the predators'."""
+ACTION = _note("/{}/action")
+"""Whether the robot sent, from how many teammates it has heard, and its five numbers. Empty, it asks for a percept."""
+WAYPOINT = _note("/{}/waypoint")
+"""Where to drive. If robots make their own waypoints it is empty, and in lock-step only says that all have heard."""
+LOG: Topic[Log] = _array(
+    "/{}/log",
+    lambda log: (log.began, len(log.rows), *log.rows.flat),
+    lambda data: Log(data[0], np.reshape(data[2:], (int(data[1]), -1))),
+    "latched",
+    1,
+)
+EPISODE: Topic[Episode] = _data(
+    "/edi/episode",
+    String,
+    lambda episode: json.dumps(asdict(episode)),
+    lambda text: config.build(Episode, json.loads(text)),
+    "latched",
+    1,
+)
+PHASE: Topic[str] = _data("/edi/phase", String, str, str)
+
+CLOCK: Topic[float] = Topic(
+    "/clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
+)
+BELIEF: Topic[np.ndarray] = _array("/{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
+ZETA = _figure("/{}/zeta")
+THRESHOLD = _figure("/{}/threshold")
+MESSAGES = _figure("/{}/messages")
+DROPPED = _figure("/{}/dropped")
+SCORE = _figure("/edi/score")
+TAGS = _figure("/edi/tags")
+TEAM_MESSAGES = _figure("/edi/messages")
+TRAINING = _figure("/edi/train/{}")
+TRAINING_STAGE: Topic[str] = _data("/edi/train/stage", String, str, str, "latched", 1)

@@ -1,0 +1,87 @@
+"""A robot on hardware: it runs on its own clock and never waits for a teammate."""
+
+import math
+import time
+from collections.abc import Callable
+
+from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import STILL, Command, Note
+from edi_marl_ros.nodes.graph.poses import FRESH, REPEAT
+from edi_marl_ros.nodes.onboard.loop import RobotLoop
+from edi_marl_ros.team.model import Model
+
+RETRY = 0.03
+"""Seconds after which a robot asks again for a percept or a waypoint that has not come."""
+
+
+class ClockedRobot(RobotLoop):
+    """A robot that acts on what it has, and stands still unless all is well."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(bus, model, name)
+        self.clock = clock
+        self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
+        self._sensed = self._asked = self._driven = -math.inf
+        self._command, self._steered = STILL, STILL
+        self._plan: tuple[object, ...] = ()
+        self._hazard: str | None = None
+        bus.listen(topics.POSE, lambda pose: self.history.add(pose, clock()), name)
+        bus.listen(topics.PHASE, lambda phase: setattr(self, "_phase", (phase, clock())))
+        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, clock())), name)
+
+    def advance(self) -> float:
+        """Begin a step if its percept has come, and keep the wheels commanded."""
+        now, percept = self.clock(), self.percept
+        hazard = self._check(now)
+        if percept and percept.began == self.began and percept.step > self.step and not hazard:
+            self.sense(percept)
+            self._sensed = self._asked = now
+        if self.step >= 0:
+            self.think()
+        if self.began is None:
+            self._asked = now
+        elif not hazard and now >= self._asked + RETRY:
+            self._ask(now)
+        command = STILL if hazard else self._choose(now)
+        if command != self._command or now >= self._driven + REPEAT:
+            self._command, self._driven = command, now
+            self.drive(command)
+        until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
+        return min(self._driven + REPEAT, now + until_tick, now + RETRY)
+
+    def _ask(self, now: float) -> None:
+        """Ask for whatever the network has lost. On a good one this says nothing."""
+        if now - self._sensed > TICKS * self.match.tick + RETRY and self.step + 1 < self.game.steps:
+            self._asked = now
+            self.tell(Note(self.began or 0.0, self.step + 1))
+        elif self.step >= 0 and not (self.onboard or self.answered):
+            self._asked = now
+            self.report()
+
+    def _check(self, now: float) -> str | None:
+        """Return why the wheels must not turn, and tell the user when that changes."""
+        (phase, pulse), hazard = self._phase, None
+        if now - pulse > FRESH:
+            hazard = "the supervisor is silent"
+        elif phase == "stopped":
+            hazard = "the supervisor has stopped the game"
+        elif not self.history.fresh(now):
+            hazard = "its pose is stale or not finite"
+        elif max(map(abs, self.history.pose[1:3])) > self.match.fence:
+            hazard = "it is beyond the fence"
+        if hazard != self._hazard:
+            self.bus.say(f"standing still: {hazard}" if hazard else "ready")
+        self._hazard = hazard
+        return hazard
+
+    def _choose(self, now: float) -> Command:
+        phase, (homing, heard) = self._phase[0], self._homing
+        if phase == "homing" and now - heard < FRESH and math.isfinite(sum(homing)):
+            return homing
+        if phase != "playing" or self.step < 0 or now - self._sensed > 2 * TICKS * self.match.tick:
+            return STILL
+        tick = int((now - self._sensed) / self.match.tick)
+        if (plan := (self._sensed, tick, self.waypoint)) != self._plan:
+            self._plan, self._steered = plan, self.steer(min(tick, TICKS - 1))
+        return self._steered

@@ -1,0 +1,55 @@
+"""Teammates' broadcasts on their way to a predator's mind: checked, then passed through the link model."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.nodes.graph.messages import Broadcast, Episode
+from edi_marl_ros.team.robot import Message
+
+
+class Inbox:
+    """Holds each broadcast until its step has come, since a teammate may be a little ahead."""
+
+    def __init__(self, game: Game, seat: int, teammates: Sequence[str]) -> None:
+        self.game, self.seat, self.teammates = game, seat, teammates
+        self.dropped = 0
+        """Broadcasts that were not finite, beyond the fence, out of order or of another episode."""
+        self._arrived: deque[tuple[str, Broadcast]] = deque(maxlen=1000)
+
+    def begin(self, episode: Episode) -> None:
+        """Start on an episode, with the outages that `evaluate` draws for it."""
+        match, game, numbers = episode.match, self.game, range(episode.number, episode.number + 1)
+        self._episode, self._latest = episode, dict.fromkeys(self.teammates, -1)
+        self._lost = match.link.lost(match.seed, numbers, game.steps, game.predators)[:, 0, self.seat]
+        self._delayed: list[Message] = []
+
+    def put(self, sender: str, broadcast: Broadcast) -> None:
+        """Take a broadcast off the wire."""
+        self._arrived.append((sender, broadcast))
+
+    def heard(self, step: int) -> int:
+        """Return how many teammates' broadcasts of this step have come, whatever the link model made of them."""
+        return sum(latest == step for latest in self._latest.values())
+
+    def due(self, step: int) -> list[Message]:
+        """Return the messages that reach the predator by this step, once."""
+        self._delayed += self._check(step)
+        last = step - self._episode.match.delay
+        due = [message for message in self._delayed if message.step <= last]
+        self._delayed = [message for message in self._delayed if message.step > last]
+        return due
+
+    def _check(self, now: int) -> Iterator[Message]:
+        fence = self._episode.match.fence
+        for _ in range(len(self._arrived)):
+            sender, (time, x, y) = entry = self._arrived.popleft()
+            step = self._episode.step_at(time)
+            if now < step < self.game.steps:
+                self._arrived.append(entry)
+            elif self._latest[sender] < step <= now and abs(x) <= fence and abs(y) <= fence:
+                self._latest[sender] = step
+                if not self._lost[step, self.teammates.index(sender)]:
+                    yield Message(sender, step, (x, y))
+            else:
+                self.dropped += 1

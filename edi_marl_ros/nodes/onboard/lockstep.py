@@ -1,0 +1,52 @@
+"""A robot in simulation: every pose gets exactly one command."""
+
+import math
+from collections.abc import Iterator
+
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
+from edi_marl_ros.nodes.onboard.loop import RobotLoop
+from edi_marl_ros.team.model import Model
+
+
+class LockStepRobot(RobotLoop):
+    """A robot that waits for whatever it needs."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        super().__init__(bus, model, name)
+        self._new_pose = False
+        self._script = self._play()
+        bus.listen(topics.POSE, self._locate, name)
+
+    def advance(self) -> float:
+        """Go on until something is missing."""
+        next(self._script)
+        return math.inf
+
+    def _play(self) -> Iterator[None]:
+        while True:
+            while not (self._new_pose and self.percept and (self.percept.step < 0 or self.percept.began == self.began)):
+                yield
+            if self.percept.step < 0:
+                self.percept = None
+                self._answer_pose(STILL)
+                continue
+            self.sense(self.percept)
+            while not self.answered:
+                self.think()
+                yield
+            for tick in range(TICKS):
+                while not self._new_pose:
+                    yield
+                self._answer_pose(self.steer(tick))
+
+    def _answer_pose(self, command: Command) -> None:
+        self._new_pose = False
+        self.drive(command)
+
+    def _locate(self, pose: Pose) -> None:
+        if not self.history.add(pose) or max(abs(pose.x), abs(pose.y)) > self.match.fence:
+            raise UserError(f"the simulation has lost {self.name}: its pose is {pose[1:]}")
+        self._new_pose = True

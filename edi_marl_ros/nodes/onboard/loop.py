@@ -1,0 +1,92 @@
+"""One robot's way from pose to wheel. `lockstep` and `clocked` say when each part of it happens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.rules import PREY
+from edi_marl_ros.motion.particle import ACTIONS, particle_step
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import Command, Episode, Note
+from edi_marl_ros.nodes.graph.poses import PoseHistory
+from edi_marl_ros.nodes.onboard.lag import Lag
+from edi_marl_ros.nodes.onboard.roles import Predator, Prey
+from edi_marl_ros.team.model import Model
+
+
+class RobotLoop:
+    """Each step is `sense`, then `think` whenever a teammate may have spoken, and `steer` at each tick."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
+        self.fingerprint = model.fingerprint
+        self.role = Prey(model) if name == PREY else Predator(bus, model, name)
+        self.history, self.lag = PoseHistory(self.game.wheels.top_speed), Lag(self.game)
+        self.match = Match()
+        self.began: float | None = None
+        self._episode: Episode | None = None
+        self.step = -1
+        self.percept: Note | None = None
+        """The newest percept, until it is used."""
+        self.waypoint: Sequence[float] = ()
+        self.answered = False
+        """Whether the supervisor has answered this step's action."""
+        self.drive, self.tell = bus.sender(topics.CMD_VEL, name), bus.sender(topics.ACTION, name)
+        bus.listen(topics.EPISODE, self._enter)
+        bus.listen(topics.PERCEPT, self._perceive, name)
+        bus.listen(topics.WAYPOINT, self._answered, name)
+
+    @property
+    def onboard(self) -> bool:
+        """Whether it makes its own waypoints."""
+        return self.match.waypoints == "onboard"
+
+    def sense(self, percept: Note) -> None:
+        """Begin a step."""
+        self.step, self.percept, self.answered = percept.step, None, False
+        self._velocity = self.history.velocity(self.match.stretch)
+        self.role.sense(self.step, self.history.pose[1:3], self._velocity, percept.numbers)
+
+    def think(self) -> None:
+        """Decide on what is known by now, and tell the supervisor if it needs to know."""
+        role = self.role
+        if not role.think():
+            return
+        self.answered = False
+        if self.onboard or self.match.clock:  # On the clock, this serves until the supervisor's waypoint comes.
+            position = role.positions()
+            velocity, action = np.zeros_like(position), np.zeros((len(position), ACTIONS))
+            velocity[self.seat], action[self.seat] = self._velocity, role.action
+            self.waypoint = particle_step(position, velocity, action)[0][self.seat].tolist()
+        if not (self.onboard and self.match.clock):
+            self.report()
+
+    def report(self) -> None:
+        """Publish this step's action."""
+        self.tell(Note(self.began or 0.0, self.step, (self.role.sent, self.role.heard, *self.role.action)))
+
+    def steer(self, tick: int) -> Command:
+        """Return the command for a tick of this step, in real time and real metres."""
+        stretch = self.match.stretch
+        speed, yaw_rate = self.lag.steer(self.history.pose, self.waypoint, tick, stretch) / stretch
+        return speed * self.match.scale, yaw_rate
+
+    def _enter(self, episode: Episode) -> None:
+        if episode.fingerprint != self.fingerprint:
+            raise UserError(
+                f"{self.name} refuses to play: its model ({self.fingerprint}) is not the supervisor's "
+                f"{episode.match.model} ({episode.fingerprint}); give every machine the same file"
+            )
+        self.role.account(episode)
+        if episode != self._episode:
+            self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
+            self.role.enter(episode)
+
+    def _perceive(self, percept: Note) -> None:
+        self.percept = percept
+
+    def _answered(self, answer: Note) -> None:
+        if answer[:2] == (self.began, self.step):
+            self.waypoint, self.answered = answer.numbers or self.waypoint, True

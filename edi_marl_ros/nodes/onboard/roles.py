@@ -1,0 +1,116 @@
+"""What a predator and the prey each make of a percept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from edi_marl_ros import config
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Log
+from edi_marl_ros.nodes.onboard.inbox import Inbox
+from edi_marl_ros.team.model import Model
+from edi_marl_ros.team.triggers import Trigger
+
+OUT_OF_SIGHT = (1000.0, 1000.0)
+"""Where a predator that makes its own waypoints puts a prey that it cannot see."""
+
+
+class Prey:
+    """Sees every predator, and neither talks nor listens."""
+
+    sent, heard = False, 0
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    def enter(self, episode: Episode) -> None:
+        """Do nothing: the prey has no memory."""
+
+    def account(self, episode: Episode) -> None:
+        """Do nothing: the prey keeps no log."""
+
+    def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
+        """Take in a step."""
+        self._predators, self._position = np.reshape(percept, (-1, 2)), position
+        self.action = self.model.flee(position, velocity, self._predators)
+        self._news = True
+
+    def think(self) -> bool:
+        """Return whether `action` is new."""
+        news, self._news = self._news, False
+        return news
+
+    def positions(self) -> np.ndarray:
+        """Return where it takes every robot to be."""
+        return np.vstack([self._predators, self._position])
+
+
+class Predator:
+    """A `Robot` on the topics. It learns of its teammates from their `state` and the starts alone."""
+
+    def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        self.robot = robot = model.robot(name)
+        self.inbox = Inbox(model.game, robot.seat, robot.team[1:])
+        self._announced = str(robot.trigger)
+        self._over: Episode | None = None
+        """The announcement that ends the episode last played."""
+        for teammate in robot.team[1:]:
+            bus.listen(topics.STATE, partial(self.inbox.put, teammate), teammate)
+        self._broadcast, self._hand_in = bus.sender(topics.STATE, name), bus.sender(topics.LOG, name)
+        self._show_belief = bus.sender(topics.BELIEF, name)
+        self._show = [bus.sender(t, name) for t in (topics.ZETA, topics.THRESHOLD, topics.MESSAGES, topics.DROPPED)]
+
+    def retune(self, threshold: object) -> None:
+        """Change the trigger's number, until the supervisor announces another trigger."""
+        number, trigger = config.build(float, threshold, "threshold"), self.robot.trigger
+        if number != trigger.value:
+            self.robot.trigger = Trigger.parse(f"{trigger.rule}:{number!r}", heartbeat=trigger.heartbeat)
+
+    def enter(self, episode: Episode) -> None:
+        """Take up an episode's trigger, and begin it if it has begun."""
+        robot, game = self.robot, self.robot.game
+        trigger = robot.trigger if episode.trigger == self._announced else Trigger.parse(episode.trigger)
+        robot.trigger, robot.seed = replace(trigger, heartbeat=episode.heartbeat), episode.match.seed
+        self._announced = episode.trigger
+        if episode.began is not None:
+            robot.reset(dict(zip(game.names, episode.starts, strict=False)), episode.number)
+            self.inbox.begin(episode)
+            self._episode, self._over, self._messages = episode, replace(episode, began=None, starts=()), 0
+            self._log = Log(episode.began, np.full((game.steps, 3 + 2 * game.predators), np.nan))
+
+    def account(self, episode: Episode) -> None:
+        """Hand in the log if this announcement says that its episode is over."""
+        if episode == self._over:
+            self._hand_in(self._log)
+
+    def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
+        """Take in a step, and publish `state` if the trigger fires."""
+        robot = self.robot
+        self._position, self._prey = position, percept[:2] or None
+        message = robot.sense(position, velocity, self._prey, percept[2:] or (0.0, 0.0), step)
+        if message:
+            self._broadcast(Broadcast(self._episode.time_at(step), *message.position))
+        self.sent, self.heard = message is not None, -1
+        self._messages += self.sent
+        self._log.rows[step, :3] = figures = self.sent, robot.zeta, robot.trigger.value
+        for show, figure in zip(self._show, (*figures[1:], self._messages, self.inbox.dropped), strict=True):
+            show(figure)
+
+    def think(self) -> bool:
+        """Act on what has been heard so far, and return whether `action` or `heard` is new."""
+        robot = self.robot
+        received = [robot.receive(message) for message in self.inbox.due(robot.step)]
+        before, self.heard = self.heard, self.inbox.heard(robot.step)
+        if self.heard == before and not received:
+            return False
+        self.action, view = robot.act(), robot.view
+        self._log.rows[robot.step, 3:] = view.team.ravel()
+        self._show_belief(np.column_stack([view.team, view.age]))
+        return True
+
+    def positions(self) -> np.ndarray:
+        """Return where it takes every robot to be."""
+        team = np.vstack([self._position, self.robot.view.team[1:]])
+        return np.vstack([np.roll(team, self.robot.seat, 0), self._prey or OUT_OF_SIGHT])

@@ -1,0 +1,1 @@
+"""Starting and ending a run's processes, with or without `ros2 launch`."""

@@ -1,0 +1,111 @@
+"""The glue between launch files and `processes`."""
+
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from launch import Action, LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+
+from edi_marl_ros import config
+from edi_marl_ros.errors import UserError, check_known, check_once
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.startup import processes
+from edi_marl_ros.nodes.startup.processes import FINISHED, GRACE, REFUSED, Process
+from edi_marl_ros.play import runs
+
+
+class Argument(NamedTuple):
+    """A launch argument."""
+
+    name: str
+    default: str | None
+    """None makes it required."""
+    help: str
+
+
+MATCH = (
+    Argument("model", "tag", "a shipped name, a model file or a training run's folder"),
+    Argument("prey", "", "play this model's prey, not the model's own"),
+    Argument("trigger", "", "such as delta:0.3, or a list such as learned,always (default: the model's)"),
+    Argument("heartbeat", "", "also send after this many silent steps; 0 is off"),
+    Argument("episodes", "0", "episodes for each trigger; 0 plays until Ctrl-C"),
+    Argument("seed", "0", "seed of all random draws"),
+    Argument("output", "", "a new folder for the episodes (default: one under runs/)"),
+    Argument("waypoints", "supervisor", "who makes the waypoints: supervisor or onboard"),
+    Argument("loss", "0", "share of messages that the link model loses"),
+    Argument("burst", "1", "steps for which its losses persist"),
+    Argument("delay", "0", "steps that it delays a message"),
+)
+DISCOVERY = Argument("discovery", "localhost", "localhost, or keep to leave ROS's discovery settings as they are")
+
+
+def match(values: Mapping[str, str], **fixed: Any) -> Match:
+    """Build a match from the launch arguments that belong to it and what the base fixes."""
+    return config.build(Match, {f.name: values[f.name] for f in fields(Match) if f.name in values} | fixed)
+
+
+def description(
+    actions: Callable[[dict[str, str]], Iterable[Process | Action]], *arguments: Argument
+) -> LaunchDescription:
+    """Declare the arguments, and start what `actions` makes of their values."""
+
+    def start(context: LaunchContext) -> list[Action]:
+        values = {argument.name: context.launch_configurations[argument.name] for argument in arguments}
+        _check_spelling(context, values)
+        discovery = config.build(Literal["localhost", "keep"], values.get(DISCOVERY.name, "keep"), DISCOVERY.name)
+        if discovery == "localhost":
+            processes.localhost()
+        # Launch's own waits before SIGTERM and SIGKILL add up to 10 s.
+        context.launch_configurations.update(sigterm_timeout=str(GRACE), sigkill_timeout=str(GRACE / 2))
+        return [_execute(item, context) if isinstance(item, Process) else item for item in actions(values)]
+
+    declarations = [
+        DeclareLaunchArgument(name, default_value=value, description=text) for name, value, text in arguments
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=start)])
+
+
+def ending(name: str) -> Callable[[Any, LaunchContext], Action | None]:
+    """Return an `on_exit` that ends the whole launch, with an error if the process failed."""
+
+    def ended(event: Any, context: LaunchContext) -> Action | None:
+        if context.is_shutdown:
+            return None
+        reason = f"the run is over, because {name} {processes.ending(event.returncode)}"
+        if event.returncode not in FINISHED:
+            raise UserError(reason)
+        return Shutdown(reason=reason)
+
+    return ended
+
+
+def _check_spelling(context: LaunchContext, known: Collection[str]) -> None:
+    """Refuse what `ros2 launch` would ignore. If another file includes ours, the command line is that file's."""
+    ours = Path(getattr(context.locals, "current_launch_file_path", "")).name
+    if ours in [Path(word).name for word in sys.argv]:
+        names = [word.partition(":=")[0] for word in context.argv if not word.startswith("launch-prefix")]
+        check_known("launch argument", names, known)
+        check_once(names)
+
+
+def _execute(process: Process, context: LaunchContext) -> Action:
+    if process.name == "supervisor":
+        context.extend_globals({"edi_marl_claim": processes.claim()})
+        folder = runs.reserve(process.parameters["output"], process.parameters["base"])
+        process = replace(process, parameters={**process.parameters, "output": str(folder)})
+
+    def ended(event: Any, context: LaunchContext) -> Action | None:
+        if process.essential or event.returncode == REFUSED or context.is_shutdown:
+            return ending(process.name)(event, context)
+        return _execute(process, context)
+
+    return ExecuteProcess(
+        cmd=process.command,
+        name=process.name,
+        additional_env=process.variables,
+        output="screen",
+        on_exit=ended,
+    )

@@ -1,0 +1,175 @@
+"""The processes of a run, described in plain Python, so that `edi-marl demo`, launch files and tests start the same."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Self
+
+from edi_marl_ros import config, files
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes.graph.match import SPEEDS, Match
+
+LAUNCHER = "EDI_MARL_LAUNCHER"
+"""The variable that holds the id of the process with which a node must end."""
+FINISHED = (0, -signal.SIGALRM)
+"""The exit statuses of a node that did its work: at once, or cut short while DDS was closing."""
+REFUSED = 2
+"""The exit status of a node that has named a user's mistake, which starting it again would not mend."""
+GRACE = 1.5
+"""Seconds that a node gets to end by itself."""
+
+
+@dataclass(frozen=True)
+class Process:
+    """One node."""
+
+    name: str
+    module: str
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    namespace: str = ""
+    remappings: Mapping[str, str] = field(default_factory=dict)
+    environment: Mapping[str, str] = field(default_factory=dict)
+    essential: bool = True
+    """Whether its end is the end of the run. If not, a launch file starts it again."""
+    python: str = sys.executable
+
+    @property
+    def command(self) -> list[str]:
+        """Its command line. Values are written as JSON, which ROS reads as YAML, so text stays text."""
+        command = [self.python, "-P", "-m", self.module, "--ros-args"]
+        for name, value in ({"__ns": f"/{self.namespace}"} | dict(self.remappings)).items():
+            command += ["-r", f"{name}:={value}"]
+        for name, value in self.parameters.items():
+            if value is not None:
+                command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+        return command
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """What it adds to this process's environment."""
+        return {"OMP_NUM_THREADS": "1", LAUNCHER: str(os.getpid()), **self.environment}
+
+
+def team(match: Match, simulated: bool = True) -> list[Process]:
+    """Describe the supervisor and the robots. Simulated ones publish `sim/cmd_vel`, which no real robot obeys."""
+    parameters = {"model": match.model, "prey": match.prey, "clock": match.clock}
+    processes = [Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match))]
+    for name in match.load().game.names:
+        remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
+        processes.append(Process(name, "edi_marl_ros.nodes.robot", parameters, name, remappings))
+    return processes
+
+
+def embedded(match: Match, speed: float = 0.0) -> list[Process]:
+    """Describe a run on the embedded simulator, at `speed` times real time or, by default, flat out."""
+    parameters = {name: getattr(match, name) for name in ("model", "clock", "stretch", "scale")} | {"speed": speed}
+    SPEEDS.check("speed", speed)
+    return [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
+
+
+def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:
+    """Describe the trainer, on the Python named, else on this one if it has torch, else on the checkout's `.venv`."""
+    if not python and find_spec("torch"):
+        python = sys.executable
+    folders = (Path.cwd(), files.share(), *Path.cwd().glob("src/*"))
+    found = [venv for folder in folders if any((venv := folder / ".venv").glob("lib/*/site-packages/torch"))]
+    if not (python or found):
+        raise UserError(
+            "training needs torch, which ROS does not bring: run `make venv` in the checkout with ROS sourced, then "
+            "launch from there or from the workspace, or name a Python with python:=PATH"
+        )
+    python = str(Path(python).expanduser() if python else found[0] / "bin" / "python")
+    if not shutil.which(python):
+        raise UserError(f"python:={python} is not a program")
+    return Process("trainer", "edi_marl_ros.nodes.trainer", parameters, python=python)
+
+
+def localhost() -> None:
+    """Keep the discovery of all that is started from now on to this machine."""
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ.pop("ROS_STATIC_PEERS", None)
+
+
+def lock(role: str) -> socket.socket:
+    """Take a role in this ROS domain until the result is closed or the process ends, however it ends."""
+    domain = config.build(int, os.environ.get("ROS_DOMAIN_ID") or 0, "ROS_DOMAIN_ID")
+    held = socket.socket(socket.AF_UNIX)
+    try:
+        held.bind(f"\0edi_marl_ros/{domain}/{role}")
+    except OSError:
+        held.close()
+        raise occupied() from None
+    return held
+
+
+def occupied() -> UserError:
+    """Describe the refusal of a second run."""
+    domain = os.environ.get("ROS_DOMAIN_ID") or 0
+    return UserError(f"another run is using the topics of ROS domain {domain}; end it, or set another ROS_DOMAIN_ID")
+
+
+def claim() -> socket.socket:
+    """Reserve this ROS domain for a run, before any of its nodes can disturb another's."""
+    lock("supervisor").close()
+    return lock("run")
+
+
+class Running:
+    """Processes that start together and end together."""
+
+    def __init__(self, processes: Iterable[Process], quiet: bool = False) -> None:
+        self.processes = list(processes)
+        self.options = ["--log-level", "warn"] if quiet else []
+        self.children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def __enter__(self) -> Self:
+        try:
+            for process in self.processes:
+                self.start(process)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def start(self, process: Process) -> None:
+        """Start a process, or start it again. It prints to standard error, and gets its signals from here alone."""
+        command, environment = process.command + self.options, os.environ | process.variables
+        self.children[process.name] = subprocess.Popen(command, env=environment, stdout=2, process_group=0)
+
+    def wait(self, timeout: float) -> bool:
+        """Wait for the run to end and return whether it has. Only the first process may end it, and only well."""
+        deadline = time.monotonic() + timeout
+        while True:
+            for process in self.processes:
+                if process.essential and (status := self.children[process.name].poll()) is not None:
+                    if status in FINISHED and process is self.processes[0]:
+                        return True
+                    raise UserError(f"the run is over, because {process.name} {ending(status)}")
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.05)
+
+    def __exit__(self, *_: object) -> None:
+        deadline = time.monotonic() + GRACE
+        for child in self.children.values():
+            child.terminate()
+        for child in self.children.values():
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(max(0.0, deadline - time.monotonic()))
+            child.kill()
+            child.wait()
+
+
+def ending(status: int) -> str:
+    """Put an exit status into words."""
+    return f"was killed by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"

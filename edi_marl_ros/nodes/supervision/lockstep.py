@@ -1,0 +1,56 @@
+"""The supervisor in simulation: nobody acts before hearing all that was said in the step.
+
+Silence is not a message, and DDS keeps no order across topics. So each action says whether its robot sent and how many
+teammates it had heard, a robot acts again whenever it hears more, and the supervisor answers once the counts agree.
+"""
+
+import math
+from collections import deque
+
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.messages import REST, Pose
+from edi_marl_ros.nodes.supervision.course import Supervisor
+
+
+class LockStepSupervisor(Supervisor):
+    """A supervisor whose tick is one pose of every robot."""
+
+    def __init__(self, bus: topics.Bus, match: Match) -> None:
+        super().__init__(bus, match)
+        self._queues: list[deque[Pose]] = [deque() for _ in self.names]
+        self._script = self.script()
+
+    def locate(self, seat: int, pose: Pose) -> None:
+        """Queue a pose, since the base does not wait for the supervisor within a step."""
+        self._queues[seat].append(pose)
+
+    def advance(self) -> float:
+        """Lift the barrier if all have heard, and play the ticks whose poses are in."""
+        if len(self.actions) == len(self.names):
+            sent, heard = zip(*(self.actions[seat].numbers[:2] for seat in range(self.game.predators)), strict=True)
+            if all(own + others >= sum(sent) for own, others in zip(sent, heard, strict=True)):
+                self.recorder.send[self.now.step] = sent
+                self.answer()
+        while all(self._queues) and not self.done:
+            for history, queue in zip(self.histories, self._queues, strict=True):
+                history.add(queue.popleft())
+            next(self._script, None)
+        return math.inf
+
+    def stop(self) -> None:
+        """End the run."""
+        self._script.close()
+
+    def time(self) -> float:
+        """Return the simulation's time."""
+        return self.histories[0].pose.time
+
+    def rest(self) -> None:
+        """Have every robot answer its pose by standing still."""
+        for send in self.percepts:
+            send(REST)
+
+    def lost(self) -> list[bool]:
+        """Return that no robot is lost."""
+        return [False] * len(self.names)

@@ -1,0 +1,1 @@
+"""The thesis, repeated: its report, its hypotheses and its grid game."""
