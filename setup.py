@@ -21,7 +21,11 @@ BASE = ["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "psutil>=5.9", "pyusb>
 TRAIN = ["torch>=2.4", "tensorboard"]
 STUDY = [*TRAIN, "dask", "distributed", "jinja2", "scikit-learn", "scipy"]
 PETTINGZOO = ["pettingzoo>=1.24"]
+CAMERA = ["opencv-python-headless>=4.6"]
+BAGS = ["mcap-ros2-support"]
 CHECKS = ["mujoco", "mypy", "pytest", "ruff", "stable-baselines3", "types-PyYAML", "types-tqdm"]
+OUTSIDERS = ["mpe2", "pyrvo", "rosbags", "supersuit"]
+"""Other people's environments, controllers and readers, against which the tests check ours."""
 
 
 def files(folder: Path) -> list[str]:
@@ -53,7 +57,9 @@ setup(
         "train": TRAIN,
         "study": STUDY,
         "pettingzoo": PETTINGZOO,
-        "test": [*STUDY, *PETTINGZOO, *CHECKS],
+        "camera": CAMERA,
+        "bags": BAGS,
+        "test": [*STUDY, *PETTINGZOO, *CAMERA, *BAGS, *CHECKS, *OUTSIDERS],
     },
     zip_safe=False,
 )
