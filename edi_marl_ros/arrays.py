@@ -83,6 +83,11 @@ def norm(vector: Array) -> Array:
     return library(vector).sqrt(square[..., 0] + square[..., 1])
 
 
+def length(vector: Array) -> Array:
+    """Return the lengths of vectors of any size."""
+    return library(vector).sqrt((vector * vector).sum(axis=-1))
+
+
 def flatten(x: Array) -> Array:
     """Merge the last two axes."""
     return x.reshape(*x.shape[:-2], -1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import edi_marl_ros
 
-LAYERS = ["motion", "game", "team", "play", "learn", "study", "nodes", "watch", "webots", "hardware", "cli"]
+LAYERS = ["comm", "motion", "game", "team", "play", "learn", "study", "nodes", "watch", "webots", "hardware", "cli"]
 PACKAGE = Path(edi_marl_ros.__file__).parent
 
 

@@ -1,0 +1,1 @@
+"""When to talk, and what to believe meanwhile. It needs only NumPy, and knows no task."""

@@ -1,0 +1,93 @@
+"""What robots know of each other from messages alone, and how they fill the silence between two."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from edi_marl_ros import config
+from edi_marl_ros.arrays import Array, length, library, ring
+from edi_marl_ros.comm.fields import Schema
+from edi_marl_ros.errors import UserError, check_known
+from edi_marl_ros.settings import Range
+
+SPEEDS = Range(0, 100)
+
+
+class Belief(NamedTuple):
+    """The last two messages that each receiver has from each sender, as `(..., receiver, sender, value)`.
+
+    The last value of each is the step at which it was sent. Senders are in `ring` order. The first is the receiver
+    itself, which thereby remembers what it sent. One robot's belief lacks the receiver axis.
+    """
+
+    last: Array
+    before: Array
+
+    @classmethod
+    def at_start(cls, values: Array) -> "Belief":
+        """Let everyone know each robot's `(..., robot, value)`, for free."""
+        known = ring(stamp(values, 0))
+        return cls(known, known)
+
+    def hear(self, delivered: Array, stamped: Array) -> "Belief":
+        """Take in the `stamp`ed messages that a `(..., receiver, sender)` mask delivers."""
+        where, mask = library(stamped).where, delivered[..., None]
+        return Belief(where(mask, stamped, self.last), where(mask, self.last, self.before))
+
+    def age(self, step: Array) -> Array:
+        """Return the steps since each message was sent."""
+        return step - self.last[..., -1]
+
+
+def stamp(values: Array, step: Array) -> Array:
+    """Append the step to messages' values."""
+    xp = library(values)
+    return xp.concatenate([values, xp.zeros_like(values[..., :1]) + step], -1)
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """How a message's first field is taken to move after it was sent. Its other fields are held.
+
+    `hold` keeps it still, `line` follows the line through the last two messages, and `goal` moves it towards the
+    message's field `goal`. The sender predicts itself in the same way, so it knows how wrong its teammates are.
+    """
+
+    rule: str = "hold"
+    speed: float = 0.0
+    """The distance that `goal` covers in one step."""
+
+    @classmethod
+    def parse(cls, text: str) -> "Estimator":
+        """Read `hold`, `line` or `goal:0.11`."""
+        rule, _, number = (part.strip() for part in text.lower().partition(":"))
+        check_known("estimator", [rule], ("hold", "line", "goal"))
+        if bool(number) != (rule == "goal"):
+            raise UserError(f"an estimator is hold, line or goal:METRES_A_STEP, not {text!r}")
+        speed = config.build(float, number or 0, f"the number in {text!r}")
+        SPEEDS.check(f"the number in {text!r}", speed)
+        return cls(rule, speed)
+
+    def __str__(self) -> str:
+        return f"goal:{self.speed!r}" if self.rule == "goal" else self.rule
+
+    def check(self, schema: Schema) -> None:
+        """Refuse messages that lack what this estimator reads."""
+        shapes = {field.name: field.shape for field in schema.fields[1:]}
+        if self.rule == "goal" and shapes.get("goal") != schema.fields[0].shape:
+            raise UserError(f"the estimator {self} needs messages that carry one point named `goal`")
+
+    def predict(self, belief: Belief, step: Array, schema: Schema, limit: float = math.inf) -> Array:
+        """Return each sender's believed values at a step, `(..., sender, value)`. A line ends at ± `limit`."""
+        held, width = belief.last[..., :-1], schema.fields[0].size
+        if self.rule == "hold":
+            return held
+        xp, start, age = library(held), held[..., :width], belief.age(step)[..., None]
+        if self.rule == "line":
+            change = belief.last - belief.before
+            rate = change[..., :width] / xp.clip(change[..., -1:], 1.0, None)
+            moved = xp.clip(start + rate * age, -limit, limit)
+        else:
+            way = held[..., schema.columns["goal"]] - start
+            moved = start + way * xp.clip(self.speed * age / xp.clip(length(way), 1e-9, None)[..., None], None, 1.0)
+        return moved if width == schema.size else xp.concatenate([moved, held[..., width:]], -1)

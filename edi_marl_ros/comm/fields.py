@@ -1,0 +1,59 @@
+"""Named fields, and where each lies in a row of numbers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from edi_marl_ros.arrays import Array, library
+
+Kind = Literal["point", "vector", "scalar"]
+"""A point is a place `(x, y)`, and a vector a direction with a length. Both turn with the arena; a scalar does not."""
+
+
+class Field(NamedTuple):
+    """One named quantity. A list of three points has the shape `(3, 2)`, and one scalar `()` or `(1,)`."""
+
+    name: str
+    kind: Kind
+    shape: tuple[int, ...]
+
+    @property
+    def size(self) -> int:
+        """How many numbers it holds."""
+        return math.prod(self.shape)
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Fields side by side in a row, such as those of a message."""
+
+    fields: tuple[Field, ...]
+
+    @cached_property
+    def columns(self) -> dict[str, slice]:
+        """Where each field lies."""
+        columns, start = {}, 0
+        for field in self.fields:
+            columns[field.name] = slice(start, start + field.size)
+            start += field.size
+        return columns
+
+    @cached_property
+    def size(self) -> int:
+        """How many numbers a row holds."""
+        return sum(field.size for field in self.fields)
+
+    def pack(self, values: Mapping[str, Array]) -> Array:
+        """Join arrays `(..., *shape)` into rows `(..., size)`."""
+        parts = []
+        for field in self.fields:
+            value = values[field.name]
+            parts.append(value.reshape(*value.shape[: value.ndim - len(field.shape)], field.size))
+        return parts[0] if len(parts) == 1 else library(parts[0]).concatenate(parts, -1)
+
+    def unpack(self, rows: Array) -> dict[str, Array]:
+        """Split rows `(..., size)` into arrays `(..., *shape)`."""
+        lead = tuple(rows.shape[:-1])
+        return {name: rows[..., self.columns[name]].reshape(lead + shape) for name, _, shape in self.fields}
