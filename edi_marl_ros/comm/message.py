@@ -36,6 +36,8 @@ def read(data: bytes | Sequence[Any], senders: Mapping[int, str], size: int) -> 
         senders: The names that may send, by their `address`.
         size: How many values a message holds.
     """
+    name: Any
+    values: Any
     try:
         if isinstance(data, bytes | bytearray | memoryview):
             code, step, *values = struct.unpack(f"{HEADER.format}{size}f", data)

@@ -41,7 +41,7 @@ class Order:
         if newest is None or message.step > newest.step:
             return False
         if message.step == newest.step:
-            return message.values == newest.values and now - self._arrived <= REORDER
+            return message.values == newest.values
         if newest.step > now + 1 and abs(message.step - now) <= 1:
             return False  # This one agrees with our own count, and the newest does not.
         return newest.step - message.step + now - self._arrived <= REORDER
