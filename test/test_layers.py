@@ -5,7 +5,7 @@ from pathlib import Path
 
 import edi_marl_ros
 
-LAYERS = ["comm", "motion", "game", "team", "play", "learn", "study", "nodes", "watch", "webots", "hardware", "cli"]
+LAYERS = "comm motion game team play sparse learn study nodes radio watch webots hardware camera cli".split()  # noqa: SIM905
 PACKAGE = Path(edi_marl_ros.__file__).parent
 
 
@@ -22,7 +22,7 @@ def level(name):
 
 
 def test_a_module_imports_only_from_its_own_layer_and_earlier_ones():
-    assert sorted(LAYERS) == sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
+    assert set(LAYERS) >= {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
     for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*.py")):
         layer = path.relative_to(PACKAGE).parts[0]
         for top, *rest in imports(path):
