@@ -1,8 +1,10 @@
 """The run folder, in which every base records its episodes: `run.json` and one `.npz` an episode, with no pickle."""
 
 import json
+import logging
 import math
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -15,8 +17,9 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play.record import Record
 from edi_marl_ros.play.score import Score, overall
+from edi_marl_ros.team.link import Link
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Played(NamedTuple):
@@ -29,10 +32,12 @@ class Played(NamedTuple):
     closest: float
     """The least distance between two predators at any tick."""
     missed: int
-    """Robot-steps for which the supervisor had no fresh pose, or a predator made no decision."""
+    """Robot-steps for which the supervisor had no fresh pose, or a robot made no decision. Any make it broken."""
     record: Record
     closest_to_prey: float = math.inf
     """The least distance between a predator and the prey at any tick."""
+    heartbeat: int | None = None
+    """The silent steps after which a robot sent anyway, or 0 for none. Format 1 did not record it."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,10 @@ class Run:
     base: str
     game: Game
     folder: Path
+    link: Link | None = None
+    """The simulated link. Format 1 recorded neither this nor `waypoints`."""
+    waypoints: str | None = None
+    """Who made the waypoints: `supervisor` or `onboard`."""
 
     def __len__(self) -> int:
         return sum(1 for _ in self._files())
@@ -70,15 +79,28 @@ class Run:
         """Read the episodes in the order in which they were played."""
         return map(_played, sorted(self._files()))
 
+    def broken(self) -> dict[str, int]:
+        """Count each trigger's episodes in which a robot missed a step. Their scores say nothing of the team."""
+        return Counter(played.trigger for played in self.episodes() if played.missed)
+
+    def whole_episodes(self) -> Iterator[Played]:
+        """Read the episodes that are not broken, and log a warning if that leaves any out."""
+        if broken := self.broken():
+            counts = ", ".join(f"{number} with {trigger}" for trigger, number in broken.items())
+            logging.getLogger(__name__).warning(
+                "%s: left out episodes in which a robot missed steps: %s", self.folder, counts
+            )
+        return (played for played in self.episodes() if not played.missed)
+
     def scores(self) -> dict[str, list[Score]]:
-        """Return each trigger's scores, episode by episode."""
+        """Return each trigger's scores, for each whole episode."""
         scores: dict[str, list[Score]] = {}
-        for played in self.episodes():
+        for played in self.whole_episodes():
             scores.setdefault(played.trigger, []).append(played.score)
         return scores
 
     def means(self) -> dict[str, dict[str, float]]:
-        """Return each trigger's per-episode means and its number of `episodes`."""
+        """Return each trigger's means over its whole episodes, and the number of those `episodes`."""
         return {trigger: overall(scores) for trigger, scores in self.scores().items()}
 
     def _file(self, index: int) -> Path:
@@ -95,12 +117,21 @@ def reserve(folder: str | Path, base: str) -> Path:
     return path
 
 
-def create(folder: str | Path, model: str, prey: str, base: str, game: Game) -> Run:
+def create(
+    folder: str | Path,
+    model: str,
+    prey: str,
+    base: str,
+    game: Game,
+    link: Link | None = None,
+    waypoints: str | None = None,
+) -> Run:
     """Begin a run in a folder that is new or empty."""
-    run = Run(model, prey, base, game, reserve(folder, base))
+    run = Run(model, prey, base, game, reserve(folder, base), link, waypoints)
     (run.folder / "episodes").mkdir()
     header = {"format": FORMAT, "model": model, "prey": prey, "base": base, "game": asdict(game)}
-    files.write_text(run.folder / "run.json", json.dumps(header, indent=2))
+    played_on = {"link": link and asdict(link), "waypoints": waypoints}
+    files.write_text(run.folder / "run.json", json.dumps(header | played_on, indent=2))
     return run
 
 
@@ -118,7 +149,8 @@ def read(folder: str | Path) -> Run:
     with archive.reading(path, "a run's header"):
         header = json.loads(text)
         archive.check_format(header["format"], FORMAT)
-        return Run(header["model"], header["prey"], header["base"], config.build(Game, header["game"]), path.parent)
+        game, link = config.build(Game, header["game"]), header.get("link") and config.build(Link, header["link"])
+        return Run(header["model"], header["prey"], header["base"], game, path.parent, link, header.get("waypoints"))
 
 
 def _played(path: Path) -> Played:

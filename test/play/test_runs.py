@@ -28,6 +28,16 @@ def test_a_moved_run_reads_back(run, tmp_path):
     np.testing.assert_equal(moved.episode(2).record, record(model, edi.Trial(1, first=1)))
 
 
+def test_means_leave_broken_episodes_out_and_say_so(run, caplog):
+    before = run.means()
+    assert not run.broken() and not caplog.text
+    for trigger in ("always", "delta:0.1"):
+        run.add(run.episode(1)._replace(trigger=trigger, missed=1))
+    assert run.means() == before and run.broken() == {"always": 1, "delta:0.1": 1}
+    assert "left out" in caplog.text and "1 with always, 1 with delta:0.1" in caplog.text
+    assert len(list(run.episodes())) == 5
+
+
 def test_a_run_never_overwrites_another(run, tmp_path, monkeypatch):
     with pytest.raises(edi.UserError, match="not empty"):
         runs.create(run.folder, "tag", "", "embedded", run.game)
@@ -45,8 +55,8 @@ def test_what_cannot_be_read_is_named(run, tmp_path):
     with pytest.raises(edi.UserError, match=last.name):
         run.means()
     header = run.folder / "run.json"
-    header.write_text(json.dumps(json.loads(header.read_text()) | {"format": 2}))
-    with pytest.raises(edi.UserError, match="up to format 1, not 2"):
+    header.write_text(json.dumps(json.loads(header.read_text()) | {"format": 3}))
+    with pytest.raises(edi.UserError, match="up to format 2, not 3"):
         runs.read(run.folder)
 
 
@@ -56,3 +66,4 @@ def test_a_format_1_run_opens_whole():
     assert played.score.thesis_score == pytest.approx(-56.65997)
     assert played.record.score(run.game) == pytest.approx(played.score)
     assert played.record.belief.shape == (12, 2, 2, 2) and run.base == "embedded"
+    assert (run.link, run.waypoints, played.heartbeat) == (None, None, None)
