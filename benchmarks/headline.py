@@ -19,7 +19,7 @@ from edi_marl_ros.motion.particle import particle_step
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import begin, play, scores
 from edi_marl_ros.play.score import Score
-from edi_marl_ros.study.statistics import over_episodes
+from edi_marl_ros.play.statistics import over_episodes
 
 Models = dict[str, edi.Model]
 

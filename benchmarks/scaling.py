@@ -14,7 +14,7 @@ from edi_marl_ros import Trial
 from edi_marl_ros.learn.pipeline import train_seeds
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.play.evaluate import scores
-from edi_marl_ros.study.statistics import over_episodes
+from edi_marl_ros.play.statistics import over_episodes
 
 MESSAGES_A_ROBOT = 11
 

@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 Array: TypeAlias = Any
 """A NumPy array or a torch tensor, shaped `(..., robot, feature)` unless said otherwise."""
@@ -95,10 +96,45 @@ def flatten(x: Array) -> Array:
 
 def ring(x: Array) -> Array:
     """Show each robot the whole team, itself first: `ring(x)[..., i, k, :]` is `x[..., (i + k) % n, :]`."""
-    xp = library(x)
-    return xp.stack([xp.roll(x, -k, -2) for k in range(x.shape[-2])], -2)
+    robots, twice = x.shape[-2], library(x).concatenate([x, x[..., :-1, :]], -2)
+    if not isinstance(x, np.ndarray):
+        return twice.unfold(-2, robots, 1).swapaxes(-1, -2)
+    *lead, row, column = twice.strides
+    return as_strided(twice, (*x.shape[:-1], robots, x.shape[-1]), (*lead, row, row, column), writeable=False)
+
+
+def rows(x: Array, index: Array) -> Array:
+    """Pick rows of `(..., row, feature)` by `(..., pick)`. Leading axes broadcast."""
+    along = np.take_along_axis if isinstance(x, np.ndarray) else library(x).take_along_dim
+    return along(x, index[..., None], -2)
+
+
+def smallest(x: Array, count: int) -> Array:
+    """Return where the `count` smallest values of the last axis are, smallest first. If too few, the last repeats."""
+    order = x.argsort(-1)[..., :count]
+    return library(x).concatenate([order, *[order[..., -1:]] * (count - order.shape[-1])], -1)
+
+
+def nearest(points: Array, position: Array, count: int) -> Array:
+    """Return the `count` nearest of `(..., point, 2)` to each of `(..., robot, 2)`, as `(..., robot, count, 2)`.
+
+    The nearest comes first. If there are too few points, the farthest repeats.
+    """
+    points = points[..., None, :, :]
+    return rows(points, smallest(norm(points - position[..., None, :]), count))
+
+
+def to_numpy(x: Array) -> np.ndarray:
+    """Return values as a NumPy array."""
+    return np.asarray(x) if library(x) is np else x.detach().cpu().numpy()
+
+
+def converted(values: np.ndarray, other: Array) -> Array:
+    """Return NumPy values as an array of the same kind as `other`."""
+    return values if isinstance(other, np.ndarray) else other.new_tensor(values)
 
 
 def worlds_innermost(x: np.ndarray) -> np.ndarray:
     """Lay `(..., robot, feature)` out so that NumPy's inner loops run over the many worlds. Its shape is the same."""
-    return np.moveaxis(np.ascontiguousarray(np.moveaxis(x, (-2, -1), (0, 1))), (0, 1), (-2, -1))
+    *worlds, robot, feature = range(x.ndim)
+    return np.ascontiguousarray(x.transpose(robot, feature, *worlds)).transpose(*range(2, x.ndim), 0, 1)

@@ -8,9 +8,9 @@ from tqdm import tqdm
 from edi_marl_ros import files
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.play import runs
+from edi_marl_ros.play import plots, runs
 from edi_marl_ros.play.evaluate import Trial
-from edi_marl_ros.study import curves, plots
+from edi_marl_ros.study import curve_plots, curves
 from edi_marl_ros.study.tables import Row, select, write_csv
 from edi_marl_ros.team.model_file import load
 
@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> None:
     if not rows:
         raise UserError(f"no episode was finished in {', '.join(names)}")
     write_csv(rows, out / "curve.csv")
-    plots.save(plots.score_against_messages(rows), out / "curve")
+    plots.save(curve_plots.score_against_messages(rows), out / "curve")
     if learned := [row for row in select(rows, rule="learned") if row["value"] is not None]:
-        plots.save(plots.against_threshold(learned), out / "threshold")
+        plots.save(curve_plots.against_threshold(learned), out / "threshold")
     options.report(arguments, {"points": rows}, f"Wrote {', '.join(map(str, sorted(out.iterdir())))}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, length, library, ring
+from edi_marl_ros.arrays import Array, length, library, relu, ring
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.settings import Range
@@ -35,8 +35,8 @@ class Belief(NamedTuple):
         return Belief(where(mask, stamped, self.last), where(mask, self.last, self.before))
 
     def age(self, step: Array) -> Array:
-        """Return the steps since each message was sent."""
-        return step - self.last[..., -1]
+        """Return the steps since each message was sent. One from a teammate who is ahead counts as new."""
+        return relu(step - self.last[..., -1])
 
 
 def stamp(values: Array, step: Array) -> Array:

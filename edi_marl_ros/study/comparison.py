@@ -1,9 +1,9 @@
 """The report of a sweep or an ablation: every variant beside the first."""
 
-from edi_marl_ros.study import plots
+from edi_marl_ros.play import plots
+from edi_marl_ros.play.statistics import over_seeds
 from edi_marl_ros.study.report import Section
 from edi_marl_ros.study.results import METHOD, Results, difference, estimate
-from edi_marl_ros.study.statistics import over_seeds
 
 TITLE = "Recipes compared"
 

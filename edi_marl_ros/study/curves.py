@@ -8,7 +8,7 @@ from edi_marl_ros.play.calibrate import dial
 from edi_marl_ros.play.evaluate import Trial, scores
 from edi_marl_ros.play.runs import Run
 from edi_marl_ros.play.score import Score
-from edi_marl_ros.study.statistics import over_episodes
+from edi_marl_ros.play.statistics import over_episodes
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.triggers import Trigger

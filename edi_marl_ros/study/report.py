@@ -10,8 +10,8 @@ from jinja2 import Environment
 from matplotlib.figure import Figure
 
 from edi_marl_ros import files
-from edi_marl_ros.study import plots
-from edi_marl_ros.study.statistics import Estimate
+from edi_marl_ros.play import plots
+from edi_marl_ros.play.statistics import Estimate
 from edi_marl_ros.study.tables import Row, write_csv
 
 PAGE = """<!doctype html>

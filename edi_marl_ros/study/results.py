@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from edi_marl_ros.study.statistics import Estimate, over_seeds
+from edi_marl_ros.play.statistics import Estimate, over_seeds
 from edi_marl_ros.study.tables import Row, distinct, select
 
 NOT_RUN = "not run"

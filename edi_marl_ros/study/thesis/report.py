@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from edi_marl_ros.study import plots
+from edi_marl_ros.play import plots
+from edi_marl_ros.play.statistics import over_seeds
 from edi_marl_ros.study.report import Section
 from edi_marl_ros.study.results import METHOD, Results, estimate
-from edi_marl_ros.study.statistics import over_seeds
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.study.thesis import published
 from edi_marl_ros.study.thesis.verdicts import LEAST_SEEDS, MESSAGES, PAIRS, gain, hypotheses, verdict

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.stats import spearmanr
 
+from edi_marl_ros.play.statistics import over_seeds
 from edi_marl_ros.study.results import BySeed, Results, difference
-from edi_marl_ros.study.statistics import over_seeds
 from edi_marl_ros.study.tables import Row
 
 LEAST_SEEDS = 3

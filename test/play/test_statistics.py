@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from edi_marl_ros.study.statistics import over_episodes, over_seeds
+from edi_marl_ros.play.statistics import over_episodes, over_seeds
 
 
 @pytest.mark.parametrize(("values", "middle"), [([4], 4), ([1, 2, 6], 3), ([-100, 1, 2, 6, 7], 3)])

@@ -3,7 +3,7 @@ from matplotlib.figure import Figure
 from support.disk import room
 
 from edi_marl_ros import UserError
-from edi_marl_ros.study import plots
+from edi_marl_ros.play import plots
 
 
 def test_a_disk_that_fills_within_the_pdf_is_named(tmp_path):
