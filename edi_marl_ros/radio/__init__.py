@@ -1,0 +1,1 @@
+"""Small authenticated datagrams between machines, and the nodes that use them in place of DDS."""
