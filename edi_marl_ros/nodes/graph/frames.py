@@ -24,6 +24,8 @@ class Transform(NamedTuple):
     time: float = STATIC
     position: Vector = (0.0, 0.0, 0.0)
     turn: Quaternion = (0.0, 0.0, 0.0, 1.0)
+    sigmas: tuple[float, float] = (0.0, 0.0)
+    """The largest standard deviation along the floor, and that of the yaw, if the source gives a covariance."""
 
     @classmethod
     def of(cls, pose: Pose) -> "Transform":

@@ -1,5 +1,6 @@
 """A robot's pose from whatever a lab publishes, and our own poses as TF."""
 
+import math
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import Any
@@ -66,7 +67,8 @@ def pose_topic(name: str, kind: str) -> Topic[Transform]:
 
     def read(message: Any) -> Transform:
         at, turn = parts(message)
-        return Transform(seconds(message.header.stamp), (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w))
+        sigmas = _sigmas(message.pose.covariance) if fields[0].startswith("pose.pose") else (0.0, 0.0)
+        return Transform(seconds(message.header.stamp), (at.x, at.y, at.z), (turn.x, turn.y, turn.z, turn.w), sigmas)
 
     return Topic(name, message_type, write, read, "watched", depth=1)
 
@@ -93,6 +95,12 @@ def tf_topic(name: str = "/tf", static: bool = False) -> Topic[Sequence[Link]]:
         return [link(stamped) for stamped in message.transforms]
 
     return Topic(name + "_static" * static, TFMessage, write, read, "latched" if static else "watched", depth=100)
+
+
+def _sigmas(covariance: Sequence[float]) -> tuple[float, float]:
+    """Return the standard deviations along the long axis of x and y's ellipse, and of the yaw."""
+    xx, xy, yy, yaw = (float(covariance[index]) for index in (0, 1, 7, 35))
+    return math.sqrt(max((xx + yy) / 2 + math.hypot((xx - yy) / 2, xy), 0)), math.sqrt(max(yaw, 0))
 
 
 def _follow_frame(bus: Bus, topic: str, frame: str, fixed: str, callback: Callable[[Transform], object]) -> None:
