@@ -25,7 +25,7 @@ def configure(parser: ArgumentParser) -> None:
         ("tolerance", TOLERANCE, "METRES", "how far off teammates may be"),
         ("heading-tolerance", HEADING_TOLERANCE, "RADIANS", "the same for the heading"),
         ("heartbeat", HEARTBEAT, "SECONDS", "the longest silence"),
-        ("repeats", 0, "N", "more messages after each change of course"),
+        ("repeats", 0, "N", "how often each message is told again"),
         ("loss", 0.0, "P", "share of messages lost"),
     ):
         explanation = f"{meaning} (default: {default:g})"

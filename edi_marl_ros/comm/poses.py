@@ -36,7 +36,7 @@ class PoseSender:
         heartbeat: The longest silence in seconds. Teammates take a longer one for a robot gone quiet.
         near_tolerance: If given, the tolerance is a twentieth of the distance to the nearest teammate, but no more
             than `tolerance` and no less than this.
-        repeats: How many more messages follow each change of course, a quarter of a second apart, in case it is lost.
+        repeats: How often each message is told again, a quarter of a second apart, in case it is lost.
     """
 
     def __init__(
@@ -95,12 +95,9 @@ class PoseSender:
         tolerance = max(self._tightest, min(self.tolerance, NEAR_SHARE * nearest))
         age, set_back, self._time = time - self._told_at, time < self._time, time
         told = self._told
-        if told is None or self._due or set_back or self._misses(told, age, (x, y, heading), tolerance, sigmas):
-            self._owed = self._repeats
-        elif self._owed and age >= REPEAT_AFTER:
-            self._owed -= 1
-        elif age < told.heartbeat:
-            return None
+        if told and not (self._due or set_back or self._misses(told, age, (x, y, heading), tolerance, sigmas)):
+            return self._repeat(told, age) if self._owed and age >= REPEAT_AFTER else None
+        self._owed = self._repeats
         arc = self._trail.arc()
         if _differ(arc[:3], (x, y, heading), 0.8 * tolerance, 0.8 * self.heading_tolerance):
             arc = arc._replace(x=x, y=y, heading=heading)
@@ -125,10 +122,17 @@ class PoseSender:
         self, told: Report, age: float, pose: tuple[float, ...], tolerance: float, sigmas: tuple[float, float]
     ) -> bool:
         return (
-            _differ(told.predict(age), pose, MARGIN * tolerance, MARGIN * self.heading_tolerance)
+            age >= told.heartbeat
+            or _differ(told.predict(age), pose, MARGIN * tolerance, MARGIN * self.heading_tolerance)
             or sigmas[0] > 1.5 * told.sigma
             or sigmas[1] > 1.5 * told.heading_sigma
         )
+
+    def _repeat(self, told: Report, age: float) -> bytes:
+        """Tell the same path from where it has got to, so that it does not matter which of the copies arrives."""
+        self._owed -= 1
+        rates = told.forward, told.left, told.yaw_rate, max(told.turning - age, 0)
+        return self._tell(*told.predict(age), *rates, max(told.heartbeat - age, 1e-3), told.sigma, told.heading_sigma)
 
     def _tell(self, *values: float) -> bytes:
         data = bytes(Report(address(self.name), self._session, self._count % 2**32, *values))

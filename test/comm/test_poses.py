@@ -39,7 +39,7 @@ def hear(receiver, sender, time, x, y=0.0, heading=0.0, **more):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_bounds_hold_at_every_sample_whatever_the_receivers_clock_reads(seed):
     tolerance, offset = (0.001, 0.05, 1.0)[seed % 3], random.Random(seed).uniform(-1e6, 1e6)
-    sender, receiver = PoseSender("a_robot_with_a_very_long_name_" * 3, tolerance), PoseReceiver()
+    sender, receiver = PoseSender("a_robot_with_a_very_long_name_" * 3, tolerance, repeats=seed % 2), PoseReceiver()
     for time, x, y, heading in wander(seed):
         if data := sender.update(time, x, y, heading):
             assert len(data) == 40
@@ -151,7 +151,7 @@ def test_loss_breaks_the_bound_but_the_covariance_owns_up_and_repeats_mend_most(
     track = along(2 * np.sin(0.2 * TIMES) + 1j * np.sin(0.4 * TIMES))
     plain, repeated = (pose_replay.replay(track, PoseSender("a", repeats=n), loss=0.3) for n in (0, 2))
     assert np.mean(plain.errors > 0.05) > 2 * np.mean(repeated.errors > 0.05) > 0
-    assert plain.covered.mean() > 0.95
+    assert np.mean([pose_replay.replay(track, PoseSender("a"), 0.3, seed).covered.mean() for seed in range(5)]) > 0.95
 
 
 def test_poses_that_are_not_finite_are_ignored():
