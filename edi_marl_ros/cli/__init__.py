@@ -15,6 +15,7 @@ COMMANDS = {
     "fit-trigger": "fit and calibrate a ζ-network for frozen actors",
     "curve": "draw score against messages for every trigger",
     "render": "animate an episode",
+    "export": "write a recorded run as an MCAP bag",
     "study": "run many trainings and write a report",
     "import-thesis": "turn the thesis author's checkpoints into a model",
     "doctor": "check an installation or a fleet",
@@ -28,6 +29,8 @@ EXTRAS = {
     "scipy": "study",
     "jinja2": "study",
     "rclpy": "ros",
+    "cv2": "camera",
+    "mcap_ros2": "bags",
 }
 
 
