@@ -21,7 +21,8 @@ BASE = ["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "psutil>=5.9", "pyusb>
 TRAIN = ["torch>=2.4", "tensorboard"]
 STUDY = [*TRAIN, "dask", "distributed", "jinja2", "scikit-learn", "scipy"]
 PETTINGZOO = ["pettingzoo>=1.24"]
-CAMERA = ["opencv-python-headless>=4.6"]
+CAMERA = ["opencv-python-headless>=4.7"]
+"""The wheel has markers from 4.7. Ubuntu's own 4.6 has them too."""
 BAGS = ["mcap-ros2-support"]
 CHECKS = ["mujoco", "mypy", "pytest", "ruff", "stable-baselines3", "types-PyYAML", "types-tqdm"]
 OUTSIDERS = ["mpe2", "pyrvo", "rosbags", "supersuit"]

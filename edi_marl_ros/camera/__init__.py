@@ -1,0 +1,1 @@
+"""Poses from an overhead camera and printed markers."""

@@ -1,0 +1,1 @@
+"""From a picture to each robot's place. Nothing here needs ROS."""
