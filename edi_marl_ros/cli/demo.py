@@ -25,6 +25,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--model", default="tag", help=f"{options.MODEL} (default: tag)")
     parser.add_argument("--prey", default="", metavar="MODEL", help="play this model's prey, not its own")
     parser.add_argument("--episodes", type=int, default=10, metavar="N", help="for each trigger (default: 10)")
+    parser.add_argument("--fleet", metavar="FILE", help="play on these robots, with a console; emulated is a rehearsal")
     options.add_trigger(parser)
     parser.add_argument("--waypoints", type=str.lower, choices=("supervisor", "onboard"), default="supervisor")
     options.add_link(parser)
@@ -39,10 +40,16 @@ def run(arguments: Namespace) -> None:
     EPISODES.check("episodes", arguments.episodes)
     SPEEDS.check("speed", arguments.speed)
     shared = ("model", "prey", "heartbeat", "episodes", "seed", "waypoints", "loss", "burst", "delay")
-    played = _play(Match(trigger=arguments.trigger or "", **{k: getattr(arguments, k) for k in shared}), arguments)
+    match = Match(trigger=arguments.trigger or "", **{key: getattr(arguments, key) for key in shared})
+    import_module("rclpy")  # One message if it is missing, not a traceback from every node.
+    reward.check(match.load().game.reward)
+    played = _simulate(match, arguments) if arguments.fleet is None else _drive(match, arguments)
     animation = played.folder / "episode.gif"
     animate(played.episode(0).record, played.game, animation)
-    triggers, together = played.means(), overall(episode.score for episode in played.episodes())
+    if not (scores := played.scores()):
+        raise UserError(f"a robot missed steps in every episode, so there is no score; {animation} shows the first")
+    triggers = {trigger: overall(own) for trigger, own in scores.items()}
+    together = overall(score for own in scores.values() for score in own)
     lines = [f"{trigger}: {options.summary(means, played.game)}" for trigger, means in triggers.items()]
     options.report(
         arguments,
@@ -51,11 +58,8 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _play(match: Match, arguments: Namespace) -> runs.Run:
-    import_module("rclpy")  # One message if it is missing, not a traceback from every node.
-    model = match.load()
-    reward.check(model.game.reward)
-    total = match.episodes * len(match.triggers(model))
+def _simulate(match: Match, arguments: Namespace) -> runs.Run:
+    total = match.episodes * len(match.triggers(match.load()))
     processes.localhost()
     with processes.claim():
         folder = runs.reserve(arguments.out, match.base)
@@ -67,4 +71,24 @@ def _play(match: Match, arguments: Namespace) -> runs.Run:
                     bar.update()
     if not runs.is_run(folder) or len(played := runs.read(folder)) < total:
         raise UserError("the run is over, because the supervisor was told to stop")
+    return played
+
+
+def _drive(match: Match, arguments: Namespace) -> runs.Run:
+    """Play on a fleet, under the console, until the last episode or until the user quits."""
+    from edi_marl_ros.hardware.console.session import operate
+    from edi_marl_ros.hardware.setup.deployment import deploy, on_hardware
+    from edi_marl_ros.hardware.setup.fleet import load_fleet
+
+    if arguments.speed:
+        raise UserError("--speed is for simulation; the fleet file sets the speed of robots")
+    fleet = load_fleet(arguments.fleet)
+    base = on_hardware(match, fleet).base
+    if fleet.emulator:
+        processes.localhost()
+    with processes.claim():
+        folder = runs.reserve(arguments.out, base)
+        operate(deploy(replace(match, output=str(folder)), arguments.fleet))
+    if not runs.is_run(folder) or not len(played := runs.read(folder)):
+        raise UserError("the run was ended before an episode was over")
     return played

@@ -3,40 +3,60 @@
 import math
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 
 from edi_marl_ros.hardware.devices import topics
-from edi_marl_ros.hardware.devices.device import Watchdog
+from edi_marl_ros.hardware.devices.gate import Gate
+from edi_marl_ros.hardware.floor.crosscheck import LAGS, CrossCheck
 from edi_marl_ros.hardware.floor.locator import LOST, locator
 from edi_marl_ros.hardware.floor.virtual import Virtual
 from edi_marl_ros.hardware.setup.fleet import Fleet, Part
-from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.hardware.setup.wiring import miswired
+from edi_marl_ros.nodes.graph.messages import UNDER_WAY, Pose
 from edi_marl_ros.nodes.graph.node import PlainNode, serve
-from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE, Bus
+from edi_marl_ros.nodes.graph.topics import ORIGIN, POSE, TROUBLE, Bus
 
 POSE_PERIOD = 0.028
 """The least time between two poses that are passed on. More would only load the radio."""
+REPORT_PERIOD, WIRING_PERIOD = 0.1, 1.0
 
 
 class Adapter:
-    """Publishes one robot's `pose`."""
+    """Publishes one robot's `pose`. While that cannot be trusted it is NaN, and `trouble` says why."""
 
-    def __init__(self, bus: Bus, fleet: Fleet, name: str) -> None:
-        robot, self.bus, self.name, self.scale = fleet.robots[name], bus, name, fleet.arena.scale
-        self._locator, self._watchdog, self._passed = locator(fleet.arena, robot), Watchdog(), -math.inf
-        self._show = bus.sender(POSE, name)
-        wheels = topics.odometry(robot.driver.odometry) if robot.driver else topics.odometry()
-        bus.listen(wheels if robot.by_odometry else topics.mocap(fleet.camera(name), fleet.arena), self._sighted, name)
-        bus.listen(CMD_VEL, self._watchdog.feed, name)
+    def __init__(self, bus: Bus, fleet: Fleet, name: str, clock: Callable[[], float] = time.monotonic) -> None:
+        robot, self.bus, self.name, self.scale, self.clock = fleet.robots[name], bus, name, fleet.arena.scale, clock
+        self._locator, self._check = locator(fleet.arena, robot), CrossCheck(fleet.speed)
+        self._gate = Gate(bus, fleet, name, clock)
+        self._passed = self._sound = -math.inf
+        self._show, self._tell = bus.sender(POSE, name), bus.sender(TROUBLE, name)
+        self.wiring = self._said = ""
+        if robot.by_odometry:
+            bus.sender(ORIGIN, name)(time.time())
+        bus.listen(topics.source(fleet, name), self._sighted, name)
+
+    def report(self) -> None:
+        """Publish what is wrong, if anything is."""
+        if trouble := self.wiring or self._locator.trouble or self._check.trouble:
+            self._tell(trouble)
+            if trouble != self._said:
+                self.bus.say(f"{self.name}: {trouble}")
+        self._said = trouble
 
     def _sighted(self, sighting: topics.Sighting) -> None:
-        place, trouble, stamp = LOST, self._locator.trouble, sighting.time or time.time()
-        if math.isfinite(sum(sighting.place)):
-            place = self._locator.locate(sighting.place, any(self._watchdog.command), time.monotonic())
-        if self._locator.trouble not in ("", trouble):
-            self.bus.say(f"{self.name}: {self._locator.trouble}")
-        if abs(stamp - self._passed) >= POSE_PERIOD:
-            self._passed = stamp
-            self._show(Pose(stamp, place.x / self.scale, place.y / self.scale, place.heading))
+        now, stamp = self.clock(), sighting.time or time.time()
+        place = self._locator.locate(sighting.place, now) if math.isfinite(sum(sighting.place)) else LOST
+        if abs(stamp - self._passed) < POSE_PERIOD:
+            return
+        # Robots of a stopped game may be carried about. Trouble holds until the game has stopped and late poses are in.
+        if not self._check.trouble:
+            self._sound = now
+        if now - self._sound > LAGS[-1] or not (self._check.trouble or self._gate.phase in UNDER_WAY):
+            self._check.forget()
+        self._check.add(place, self._gate.command, now)
+        self._passed, place = stamp, LOST if self._check.trouble else place
+        self._show(Pose(stamp, place.x / self.scale, place.y / self.scale, place.heading))
 
 
 class AdapterNode(PlainNode):
@@ -49,7 +69,12 @@ class AdapterNode(PlainNode):
             if fleet.robots[name].virtual:
                 self.create_timer(POSE_PERIOD, Virtual(self, fleet, name).roll)
             else:
-                Adapter(self, fleet, name)
+                adapter = Adapter(self, fleet, name)
+                self.create_timer(REPORT_PERIOD, adapter.report)
+                self.create_timer(WIRING_PERIOD, partial(self._inspect, adapter, fleet))
+
+    def _inspect(self, adapter: Adapter, fleet: Fleet) -> None:
+        adapter.wiring = miswired(self, fleet, adapter.name)
 
 
 def main() -> int:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from edi_marl_ros.errors import UserError
@@ -21,6 +22,8 @@ class StationSettings(Settings):
     addresses: Annotated[tuple[int, ...], ADDRESSES]
     emulator: Annotated[int, Range(0, 65535)] = 0
     """The loopback port of an emulated station. 0 means the real one, on USB."""
+    fleet: str = ""
+    """A fleet file, whose stop, speed and fence then hold. Without one, any `cmd_vel` is obeyed."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -34,7 +37,7 @@ class Elisa3Bridge(Bridge):
     def __init__(self) -> None:
         super().__init__("elisa3_bridge", clock=True)
         settings = self.settings(StationSettings)
-        self.drive(Station(settings.addresses, settings.emulator), settings.robots)
+        self.link(partial(Station, settings.addresses, settings.emulator), settings.robots, settings.fleet)
 
 
 def main() -> int:

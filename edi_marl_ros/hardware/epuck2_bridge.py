@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from edi_marl_ros.hardware.devices.bridge import Bridge
@@ -12,11 +13,13 @@ from edi_marl_ros.settings import Settings
 
 
 @dataclass(frozen=True)
-class Address(Settings):
+class EPuck2Settings(Settings):
     """Where the robot listens."""
 
     host: str
     port: Annotated[int, ADDRESSES] = PORT
+    fleet: str = ""
+    """A fleet file, whose stop, speed and fence then hold. Without one, any `cmd_vel` is obeyed."""
 
 
 class EPuck2Bridge(Bridge):
@@ -24,8 +27,8 @@ class EPuck2Bridge(Bridge):
 
     def __init__(self) -> None:
         super().__init__("epuck2_bridge", clock=True)
-        address = self.settings(Address)
-        self.drive(Connection(address.host, address.port), [self.get_namespace().strip("/")])
+        settings, name = self.settings(EPuck2Settings), self.get_namespace().strip("/")
+        self.link(partial(Connection, settings.host, settings.port), [name], settings.fleet)
 
 
 def main() -> int:

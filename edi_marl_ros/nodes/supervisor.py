@@ -1,9 +1,11 @@
 """The `supervisor` node: episodes, percepts, waypoints and records."""
 
+import math
 import os
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 from std_srvs.srv import Trigger
 
@@ -16,6 +18,7 @@ from edi_marl_ros.nodes.supervision.lockstep import LockStepSupervisor
 
 QUIET, NEWCOMER = 1.0, 10.0
 """Seconds of listening for another machine's supervisor before speaking, and of giving way to one found late."""
+ALONE = "no robot's node has been found; all need the same ROS_DOMAIN_ID and middleware, and rmw_zenoh needs a router"
 
 
 class SupervisorNode(LoopNode):
@@ -32,17 +35,22 @@ class SupervisorNode(LoopNode):
                 raise processes.occupied()
         self.supervisor = supervisor = ClockedSupervisor(self, match) if self.clock else LockStepSupervisor(self, match)
         self.advance, self._settled = supervisor.advance, time.monotonic() + NEWCOMER
+        self._lonely = self._settled
         self.say(f"recording in {supervisor.run.folder}")
         if isinstance(supervisor, ClockedSupervisor):
-            self._offer("/edi/start", supervisor.start, "started")
-            self._offer("/edi/stop", supervisor.stop, "stopped")
+            self._offer(topics.START, supervisor.start, "started")
+            self._offer(topics.STOP, partial(supervisor.halt, f"by {topics.STOP}"), "stopped")
             if not match.autostart:
-                self.say("the robots stand still until `ros2 service call /edi/start std_srvs/srv/Trigger`")
+                self.say(f"the robots stand still until Space in the console, or a call of {topics.START}")
 
     def turn(self, timeout: float = 0.1) -> None:
         """Supervise until the last episode is recorded."""
         if self._exposed and time.monotonic() < self._settled and self.count_publishers(topics.EPISODE.name()) > 1:
             raise processes.occupied()
+        if time.monotonic() > self._lonely:
+            self._lonely = math.inf
+            if not any(self.count_subscribers(topics.PERCEPT.name(name)) for name in self.supervisor.names):
+                self.get_logger().warning(ALONE)
         super().turn(timeout)
         self.done = self.supervisor.done
 
@@ -54,7 +62,6 @@ class SupervisorNode(LoopNode):
     def _offer(self, name: str, act: Callable[[], None], outcome: str) -> None:
         def respond(*_: object) -> Trigger.Response:
             act()
-            self.say(outcome)
             return Trigger.Response(success=True, message=outcome)
 
         self.create_service(Trigger, name, respond)

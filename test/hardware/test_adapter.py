@@ -1,5 +1,6 @@
 import math
 import signal
+import time
 
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
@@ -9,8 +10,9 @@ from support.graph import Probe
 from support.lab import save_fleet
 
 from edi_marl_ros.hardware.setup.deployment import base
-from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE
-from edi_marl_ros.nodes.startup.processes import FINISHED, Running
+from edi_marl_ros.nodes.graph.messages import CHECKING, Pose
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, PHASE, POSE, TROUBLE
+from edi_marl_ros.nodes.startup.processes import Running
 
 FLEET = {
     "arena": {"size": 4, "origin": [1, 0, -2], "rotation": 90, "up": "y"},
@@ -58,18 +60,30 @@ def test_best_effort_motion_capture_and_odometry_become_poses_in_the_arena(lab):
     probe.until(lambda: counted[-1][1:3] == pytest.approx((0.5, 0.2)) and math.isnan(marked[-1].heading))
 
 
-def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_exit(lab):
+def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_from_a_frozen_relay(lab):
     probe, relay = lab
     plain, stamped = [], []
     probe.create_subscription(Twist, "/a/cmd_vel", lambda m: plain.append((m.linear.x, m.angular.z)), 10)
     probe.create_subscription(TwistStamped, "/b/cmd_vel", stamped.append, 10)
     senders = [probe.sender(CMD_VEL, name) for name in ("predator_0", "predator_1")]
-    timer = probe.create_timer(0.03, lambda: [send((0.25, 2.0)) for send in senders])
-    probe.until(lambda: plain[-1:] == [(25, -2)] and stamped and stamped[-1].twist.linear.x == 0.25)
+    pulse, poses = probe.sender(PHASE), [probe.sender(POSE, name) for name in ("predator_0", "predator_1")]
+    probe.create_timer(0.03, lambda: [pulse(CHECKING), *(show(Pose(time.time(), 0, 0, 0)) for show in poses)])
+    timer = probe.create_timer(0.03, lambda: [send((0.0625, 2.0)) for send in senders])
+    probe.until(lambda: plain[-1:] == [(6.25, -2)] and stamped and stamped[-1].twist.linear.x == 0.0625)
     assert stamped[-1].header.stamp.sec > 0
     timer.cancel()
     probe.until(lambda: plain[-1] == (0, 0) and stamped[-1].twist.linear.x == 0)
     timer.reset()
-    probe.until(lambda: plain[-1] == (25, -2))
-    relay.send_signal(signal.SIGINT)
-    probe.until(lambda: relay.poll() in FINISHED and plain[-1] == (0, 0))
+    probe.until(lambda: plain[-1] == (6.25, -2) and probe.count_publishers("/a/cmd_vel") == 2)
+    relay.send_signal(signal.SIGSTOP)
+    probe.until(lambda: plain[-1] == (0, 0))
+
+
+def test_a_topic_of_the_wrong_type_is_named(lab):
+    probe, _ = lab
+    marked, counted = probe.collect(TROUBLE, "predator_0"), probe.collect(TROUBLE, "predator_1")
+    probe.create_publisher(Odometry, "/lab/a", 1)
+    probe.create_subscription(Twist, "/b/cmd_vel", print, 1)
+    probe.until(lambda: marked and counted)
+    assert marked[-1] == "/lab/a carries Odometry, not PoseStamped"
+    assert counted[-1] == "its driver takes Twist on /b/cmd_vel, but driver.type is TwistStamped"

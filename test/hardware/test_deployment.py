@@ -10,10 +10,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.graph import Probe, free_domain, small_model
+from support.graph import DEADLINE, Probe, free_domain, small_model
 from support.lab import mixed_fleet, save_fleet
 
 import edi_marl_ros as edi
+from edi_marl_ros.hardware.console.remote import RosRemote
 from edi_marl_ros.hardware.devices.topics import BATTERY, Sighting
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD, Floor
 from edi_marl_ros.hardware.floor.place import Place
@@ -57,9 +58,23 @@ def laboratory(folder, match):
         probe.create_timer(MOCAP_PERIOD, floor.film)
         nodes = {process.name: process for process in deploy(match, file) if process.name != "emulator"}
         running = stack.enter_context(Running(nodes.values()))
-        yield SimpleNamespace(
-            probe=probe, floor=floor, nodes=nodes, running=running, phases=probe.collect(topics.PHASE)
-        )
+        phases, remote = probe.collect(topics.PHASE), RosRemote(probe)
+        yield SimpleNamespace(probe=probe, floor=floor, nodes=nodes, running=running, phases=phases, remote=remote)
+
+
+def keep_going(lab, condition, timeout=DEADLINE):
+    """Wait for a condition as an operator would, who starts the game again whenever it stops."""
+    again = 0
+
+    def holds():
+        nonlocal again
+        if time.monotonic() > again and lab.remote.status and not lab.remote.status.started:
+            lab.remote.start()
+            again = time.monotonic() + 0.5
+        lab.running.revive()
+        return condition()
+
+    lab.probe.until(holds, timeout)
 
 
 def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_path):
@@ -76,8 +91,7 @@ def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_pa
                 gaps.append([abs(a.place.point - b.place.point) for a, b in combinations(robots, 2)])
             return lab.running.wait(0)
 
-        lab.probe.call("/edi/start")
-        lab.probe.until(over, 300)
+        keep_going(lab, over, 300)
         lab.probe.until(lambda: not any(any(robot.speeds) for robot in robots))
         truth = np.array([robot.place[:2] for robot in robots]) / 0.6
     # Emulated robots may end an episode inside each other, and must then only part.
@@ -95,7 +109,7 @@ def playing(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     match = Match(restless_model(folder / "m.npz", 1000), seed=5, autostart=True, output=str(folder / "run"))
     with laboratory(folder, match) as lab:
-        lab.probe.until(lambda: "playing" in lab.phases)
+        keep_going(lab, lambda: "playing" in lab.phases)
         yield lab
 
 
@@ -113,6 +127,8 @@ def ended(lab, names, how):
         lab.running.children[name].send_signal(how)
     yield
     for name in names:
+        if how == signal.SIGSTOP:  # Its deadman leaves it alone if the wheels happened to stand.
+            lab.running.children[name].kill()
         lab.probe.until(lambda name=name: lab.running.children[name].poll() is not None)
         lab.running.start(lab.nodes[name])
 
@@ -130,15 +146,8 @@ def frozen_pose(lab):
     return cameras(lab, lambda seen, show: show(Sighting(seen.time, first.setdefault(show, seen.place))))
 
 
-@contextmanager
-def fence_crossed(lab):
-    robots = [lab.floor.robots[name] for name in PREDATORS]
-    starts = [robot.start for robot in robots]
-    for robot in robots:
-        robot.start = robot.start._replace(x=robot.start.x + 0.8 - robot.place.x)
-    yield
-    for robot, start in zip(robots, starts, strict=True):
-        robot.start = start
+def leaping_pose(lab):
+    return cameras(lab, lambda seen, show: show(Sighting(seen.time, seen.place._replace(x=seen.place.x + 0.3))))
 
 
 def robot_nodes_killed(lab):
@@ -149,16 +158,37 @@ def bridges_interrupted(lab):
     return ended(lab, BRIDGES, signal.SIGINT)
 
 
-def bridges_killed_and_started_again(lab):
-    with ended(lab, BRIDGES, signal.SIGKILL):
-        return stale_pose(lab)
+def bridges_killed(lab):
+    return ended(lab, BRIDGES, signal.SIGKILL)
+
+
+def bridges_frozen(lab):
+    return ended(lab, BRIDGES, signal.SIGSTOP)
 
 
 @contextmanager
-def emergency_stop(lab):
+def ctrl_z(lab):
+    """Under `ros2 launch` every node gets the signal."""
+    for child in lab.running.children.values():
+        child.send_signal(signal.SIGTSTP)
+    yield
+    for child in lab.running.children.values():
+        child.send_signal(signal.SIGCONT)
+
+
+@contextmanager
+def console_stop(lab):
+    lab.remote.stop()
+    yield
+
+
+@contextmanager
+def service_stop_against_another_publisher(lab):
+    senders = [lab.probe.sender(topics.CMD_VEL, name) for name in PREDATORS]
+    timer = lab.probe.create_timer(0.02, lambda: [send((0.5, 0.0)) for send in senders])
     lab.probe.call("/edi/stop")
     yield
-    lab.probe.call("/edi/start")
+    timer.cancel()
 
 
 @contextmanager
@@ -174,10 +204,10 @@ def test_bad_broadcasts_are_dropped_and_counted(playing):
     probe = playing.probe
     dropped, episodes = probe.collect(topics.DROPPED, "predator_0"), probe.collect(topics.EPISODE)
     send = probe.sender(topics.STATE, "predator_1")
-    probe.until(lambda: dropped and episodes and episodes[-1].began)
+    keep_going(playing, lambda: dropped and episodes and episodes[-1].began)
     for bad in (Broadcast(episodes[-1].began - 100, 0, 0), Broadcast(episodes[-1].began, 0, 0)):
         before = dropped[-1]
-        probe.until(lambda bad=bad, before=before: send(bad) or dropped[-1] > before)
+        keep_going(playing, lambda bad=bad, before=before: send(bad) or dropped[-1] > before)
 
 
 def test_a_robot_with_another_model_refuses_to_play(playing, tmp_path, capfd):
@@ -193,11 +223,14 @@ def test_a_robot_with_another_model_refuses_to_play(playing, tmp_path, capfd):
         stale_pose,
         nan_pose,
         frozen_pose,
-        fence_crossed,
+        leaping_pose,
         robot_nodes_killed,
         bridges_interrupted,
-        bridges_killed_and_started_again,
-        emergency_stop,
+        bridges_killed,
+        bridges_frozen,
+        ctrl_z,
+        console_stop,
+        service_stop_against_another_publisher,
         supervisor_killed,
     ],
 )
@@ -213,9 +246,9 @@ def test_a_fault_stops_the_wheels_until_it_is_mended(playing, fault):
             moved = time.monotonic()
         return time.monotonic() - moved > AT_REST
 
-    playing.probe.until(all_drive)
+    keep_going(playing, all_drive)
     began = moved = time.monotonic()
     with fault(playing):
         playing.probe.until(all_rest)
         print(f"\n{fault.__name__}: wheels stopped after {moved - began:.2f} s")
-    playing.probe.until(all_drive)
+    keep_going(playing, all_drive)

@@ -105,6 +105,9 @@ def test_heading_and_counter_run_on_past_their_overflow(libusb):
             robot.travel = [-turn * robot.track, turn * robot.track]
             readings = [reading for _ in range(5) for reading in station.exchange([(0.0, 0.0)]) if reading.odometry]
             assert readings[0].odometry.heading == pytest.approx(2 * turn, abs=0.002)
+        restarted = Station([5])
+        again = [reading for _ in range(10) for reading in restarted.exchange([(0.0, 0.0)]) if reading.odometry]
+        assert again[0].odometry == readings[0].odometry
     assert {packet[9] for packet in libusb.written} == set(range(256))
 
 

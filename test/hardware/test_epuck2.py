@@ -40,7 +40,13 @@ def hear(wire, *chunks):
 
 @pytest.mark.parametrize(
     ("command", "left_right"),
-    [((0.1, 0.0), "1c03 1c03"), ((0.0, 1.0), "2dff d300"), ((-5.0, 0.0), "b4fb b4fb"), ((1e-5, 0.0), "0100 0100")],
+    [
+        ((0.1, 0.0), "1c03 1c03"),
+        ((0.0, 1.0), "2dff d300"),
+        ((-5.0, 0.0), "b4fb b4fb"),
+        ((3e-4, 0.0), "0000 0000"),
+        ((-0.0015, 0.0), "ecff ecff"),
+    ],
 )
 def test_a_command_has_the_bytes_of_the_layout(wire, command, left_right):
     connection, end = wire

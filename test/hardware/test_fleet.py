@@ -63,7 +63,8 @@ def test_a_file_from_windows_in_other_spellings_is_the_same_fleet(tmp_path):
 def test_a_rehearsal_never_uses_the_robots_addresses(tmp_path):
     fleet = changed(predator_0={"address": "robot.invalid:1001"})
     rehearsal = {process.name: process.parameters for process in deploy(Match(), save_fleet(fleet, tmp_path))}
-    assert rehearsal["predator_0_bridge"] == {"host": "127.0.0.1", "port": fleet["emulator"] + 1}
+    address = {"host": "127.0.0.1", "port": fleet["emulator"] + 1}
+    assert rehearsal["predator_0_bridge"] == address | {"fleet": rehearsal["adapter"]["fleet"]}
     assert rehearsal["elisa3_bridge"]["emulator"] == fleet["emulator"]
     assert load_fleet(save_fleet(fleet, tmp_path)).camera("predator_0") == "/emulated/lab/a"
     real = load_fleet(save_fleet(fleet | {"emulator": None}, tmp_path))

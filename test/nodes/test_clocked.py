@@ -214,3 +214,72 @@ def test_a_pose_that_jumps_is_no_huge_velocity(jump, fastest):
         speeds.append(history.velocity(1.0)[0])
     assert max(speeds) == pytest.approx(fastest)
     assert speeds[-1] == pytest.approx(0.4)
+
+
+def everyone_stands(graph):
+    return all(graph.commands(name)[-1] == STILL for name in graph.supervisor.names)
+
+
+@pytest.mark.parametrize("fault", ["stale", "nan", "fence"])
+def test_one_robots_trouble_pauses_all_and_only_a_long_one_needs_a_new_start(tmp_path, fault):
+    graph = playing(tmp_path)
+    FAULTS[fault](graph)
+    graph.wait(0.45)
+    step = graph.supervisor.now.step
+    graph.wait(0.4)
+    assert everyone_stands(graph) and graph.sent["/edi/phase"][-1] == "paused" and graph.supervisor.now.step == step
+    graph.filters.clear()
+    graph.until(lambda: not everyone_stands(graph), 1)
+    FAULTS[fault](graph)
+    graph.wait(1.6)
+    graph.filters.clear()
+    assert stays_still(graph, 3) and everyone_stands(graph)
+    assert graph.sent["/edi/status"][-1].note.startswith(f"{ROBOT}: it")
+    graph.supervisor.start()
+    assert finish(graph).missed == 0
+
+
+def test_a_dropped_frame_costs_nothing_and_a_pause_is_on_the_record(tmp_path):
+    graph = playing(tmp_path, steps=8, episodes=2)
+    for seconds in (0.02, 0.5):
+        graph.until(lambda: graph.supervisor.now.step == 3)
+        FAULTS["nan"](graph)
+        graph.wait(seconds)
+        graph.filters.clear()
+        graph.until(lambda: graph.supervisor.now.step < 0)
+    finish(graph)
+    assert [played.missed > 0 for played in graph.supervisor.run.episodes()] == [False, True]
+
+
+@pytest.mark.parametrize("node", ["supervisor", ROBOT])
+@pytest.mark.parametrize(("seconds", "goes_on"), [(0.5, True), (6, False)])
+def test_after_a_long_freeze_nobody_sets_off_again(tmp_path, node, seconds, goes_on):
+    graph = playing(tmp_path, steps=100)
+    frozen = graph.nodes.pop(node)
+    graph.wait(seconds)
+    graph.nodes[node] = frozen
+    assert stays_still(graph, 3) != goes_on
+    assert graph.sent["/edi/status"][-1].started == goes_on
+
+
+def test_a_start_does_not_wait_for_a_marker_to_be_uncovered(tmp_path):
+    graph = graph_for(tmp_path)
+    graph.wait(1)
+    FAULTS["stale"](graph)
+    graph.wait(1)
+    graph.supervisor.start()
+    graph.wait(2)
+    graph.filters.clear()
+    assert stays_still(graph, 3)
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_odometry_may_begin_anew_only_before_robots_have_moved(tmp_path, moved):
+    graph = graph_for(tmp_path, autostart=moved)
+    graph.publish(topics.ORIGIN, 1.0, ROBOT)
+    graph.wait(2)
+    graph.publish(topics.ORIGIN, 2.0, ROBOT)
+    graph.wait(2)
+    graph.supervisor.start()
+    assert stays_still(graph, 3) == moved
+    assert ("odometry began anew" in graph.sent["/edi/status"][-1].note) == moved

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import yaml
 
-from edi_marl_ros.hardware.devices.device import Driver
+from edi_marl_ros.hardware.devices.device import Driver, Watchdog
 
 DEADLINE = 120
 
@@ -23,7 +23,7 @@ def until(condition):
 def driving(device, commands):
     """Run a driver that is fed a list of commands, for as long as they are in it. Yields its readings and its log."""
     readings, log, done = [], [], threading.Event()
-    driver = Driver(device, len(commands), readings.append, log.append)
+    driver = Driver(device, [Watchdog() for _ in commands], readings.append, log.append)
 
     def feed():
         while not done.wait(0.02):

@@ -18,6 +18,7 @@ from support.webots import session
 import edi_marl_ros as edi
 from edi_marl_ros import config
 from edi_marl_ros.cli import main
+from edi_marl_ros.hardware.console.remote import RosRemote
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.startup.processes import Running
 from edi_marl_ros.study.plan import load_study
@@ -54,6 +55,11 @@ class Terminal(ExitStack):
                 os.environ.update([assignment.replace("$PWD", str(edi.files.share())).split("=")])
             case ["edi-marl", "doctor"]:
                 main(["doctor"])  # Its verdict is this machine's.
+            case ["edi-marl", "demo", "--fleet", fleet]:  # It waits for a key, as test_console.py shows.
+                self.launch("tag_robots.launch.py", {"fleet": fleet})
+            case ["edi-marl", "console"]:
+                remote = RosRemote(self.probe)
+                self.probe.until(lambda: remote.status)
             case ["edi-marl", "study", name, *options]:
                 self.study(name, options)
             case ["edi-marl", command, *options]:

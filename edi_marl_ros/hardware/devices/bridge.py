@@ -1,12 +1,17 @@
 """The ROS side of both bridges: `cmd_vel` in, `odom` and `battery` out."""
 
 import math
+import signal
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from edi_marl_ros.hardware.devices.device import Device, Driver, Reading
+from edi_marl_ros.errors import check_known
+from edi_marl_ros.hardware.devices.deadman import Deadman
+from edi_marl_ros.hardware.devices.device import FAREWELL, WATCHDOG, Device, Driver, Reading, Watchdog
+from edi_marl_ros.hardware.devices.gate import Gate
 from edi_marl_ros.hardware.devices.topics import BATTERY, Battery, Sighting, odometry
 from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.nodes.graph.topics import CMD_VEL
 
@@ -16,12 +21,20 @@ BATTERY_PERIOD = 1.0
 class Guarded(PlainNode):
     """A node that passes `cmd_vel` to a device through a `Driver`."""
 
-    def drive(self, device: Device, robots: Sequence[str]) -> None:
-        """Begin to drive a device's robots, named by their namespaces."""
-        self.driver = Driver(device, len(robots), self.report, self.say)
-        for robot, watchdog in zip(robots, self.driver.watchdogs, strict=True):
-            self.listen(CMD_VEL, watchdog.feed, robot)
+    def drive(self, device: Device, robots: Sequence[str], fleet: str, spare: Callable[[], Device]) -> None:
+        """Begin to drive a device's robots, named by their namespaces.
+
+        With a `fleet` file, each obeys its `Gate`. `spare` makes the `Deadman`'s own link to the device.
+        """
+        watchdogs = self._watchdogs(robots, fleet)
+        self._deadman, self._suspending = Deadman(spare, len(robots)), False
+        self.driver = Driver(device, watchdogs, self.report, self.say, self._deadman.beat)
+        signal.signal(signal.SIGTSTP, lambda *_: setattr(self, "_suspending", True))
+        signal.signal(signal.SIGCONT, lambda *_: setattr(self, "_suspending", False))
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)
         self.driver.start()
+        self._deadman.wait()  # No command is heard before the first turn.
 
     def report(self, reading: Reading) -> None:
         """Take in what a robot has reported, on the driver's thread."""
@@ -29,23 +42,47 @@ class Guarded(PlainNode):
     def turn(self, timeout: float = 0.1) -> None:
         """Take in commands for as long as the driver lives."""
         super().turn(timeout)
+        if self._suspending:
+            self._suspend()
         self.done = not self.driver.is_alive()
 
     def destroy_node(self) -> None:
         """Stop the wheels on the way out."""
         self.driver.stop()
+        self._deadman.relieve()
         super().destroy_node()
+
+    def _watchdogs(self, robots: Sequence[str], file: str) -> Sequence[Watchdog]:
+        if file:
+            fleet = load_fleet(file)
+            check_known("robot", robots, fleet.names)
+            return [Gate(self, fleet, robot) for robot in robots]
+        watchdogs = [Watchdog() for _ in robots]
+        for robot, watchdog in zip(robots, watchdogs, strict=True):
+            self.listen(CMD_VEL, watchdog.feed, robot)
+        return watchdogs
+
+    def _suspend(self) -> None:
+        """Obey Ctrl-Z once the wheels stand, and afterwards drop the commands that came meanwhile."""
+        for watchdog in self.driver.watchdogs:
+            watchdog.held = True
+        time.sleep(FAREWELL + WATCHDOG)
+        if self._suspending:
+            signal.raise_signal(signal.SIGSTOP)
+        super().turn(0)
+        for watchdog in self.driver.watchdogs:
+            watchdog.held = False
 
 
 class Bridge(Guarded):
     """One whose device answers."""
 
-    def drive(self, device: Device, robots: Sequence[str]) -> None:
+    def link(self, device: Callable[[], Device], robots: Sequence[str], fleet: str) -> None:
         """Begin to drive a device's robots, and to publish what they report."""
         self._odometry = [self.sender(odometry(), robot) for robot in robots]
         self._battery = [self.sender(BATTERY, robot) for robot in robots]
         self._last, self._told = [Sighting(-math.inf, Place())] * len(robots), [-math.inf] * len(robots)
-        super().drive(device, robots)
+        self.drive(device(), robots, fleet, device)
 
     def report(self, reading: Reading) -> None:
         """Publish odometry as it comes, and the battery now and then."""

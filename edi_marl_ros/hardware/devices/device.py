@@ -45,30 +45,39 @@ class Device(Protocol):
 class Watchdog:
     """The latest command, for as long as it is fresh and finite."""
 
-    def __init__(self) -> None:
-        self._latest = STILL, -math.inf
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.clock, self._latest = clock, (STILL, -math.inf)
+        self.held = False
+        """Whether the wheels stand whatever they are told."""
 
     def feed(self, command: Command) -> None:
         """Take a new command."""
-        self._latest = command if math.isfinite(sum(command)) else STILL, time.monotonic()
+        self._latest = command if math.isfinite(sum(command)) and not self.held else STILL, self.clock()
 
     @property
     def command(self) -> Command:
         """What the wheels should do now."""
         command, since = self._latest
-        return command if time.monotonic() - since < WATCHDOG else STILL
+        return command if self.clock() - since < WATCHDOG and not self.held else STILL
 
 
 class Driver(threading.Thread):
-    """Keeps a device's robots on their latest commands, whatever holds up the rest of the process."""
+    """Keeps a device's robots on their watchdogs' commands, whatever holds up the rest of the process.
+
+    `beat` is called around each exchange, with whether wheels may be turning that another process could stop.
+    """
 
     def __init__(
-        self, device: Device, robots: int, report: Callable[[Reading], None], log: Callable[[str], object]
+        self,
+        device: Device,
+        watchdogs: Sequence[Watchdog],
+        report: Callable[[Reading], None],
+        log: Callable[[str], object],
+        beat: Callable[[bool], None] = lambda driving: None,
     ) -> None:
         super().__init__(daemon=True)
-        self.device, self.report, self.log = device, report, log
-        self.watchdogs = [Watchdog() for _ in range(robots)]
-        self._stopping, self._state = threading.Event(), ""
+        self.device, self.watchdogs, self.report, self.log, self.beat = device, watchdogs, report, log, beat
+        self._stopping, self._state, self._linked, self._driven = threading.Event(), "", False, -math.inf
 
     def run(self) -> None:
         """Exchange until stopped."""
@@ -77,11 +86,16 @@ class Driver(threading.Thread):
                 for reading in self._exchange([watchdog.command for watchdog in self.watchdogs]):
                     self.report(reading)
         finally:
-            end = time.monotonic() + FAREWELL
-            while time.monotonic() < end:
-                self._exchange([STILL] * len(self.watchdogs))
-                time.sleep(self.device.period)
-            self.device.close()
+            self.halt(len(self.watchdogs))
+
+    def halt(self, robots: int, seconds: float = FAREWELL) -> None:
+        """Send every robot a stop for a while, and hang up."""
+        end = time.monotonic() + seconds
+        self._stopping.set()
+        while time.monotonic() < end:
+            self._exchange([STILL] * robots)
+            time.sleep(self.device.period)
+        self.device.close()
 
     def stop(self) -> None:
         """Stop the wheels and hang up."""
@@ -89,17 +103,29 @@ class Driver(threading.Thread):
         self.join()
 
     def _exchange(self, commands: Sequence[Command]) -> list[Reading]:
+        if any(map(any, commands)):
+            self._driven = time.monotonic()
+        self._beat(self._linked)
         try:
             readings = self.device.exchange(commands)
         except OSError as error:
+            self._beat(linked=False)
             self._tell(f"no link to {self.device}, still trying: {error.strerror or error}")
             with suppress(OSError):
                 self.device.close()
             self._stopping.wait(RETRY)
             return []
+        self._beat(linked=True)
         if readings:
             self._tell(f"linked to {self.device}")
         return readings
+
+    def _beat(self, linked: bool) -> None:
+        self._linked = linked
+        try:
+            self.beat(linked and time.monotonic() - self._driven < FAREWELL)
+        except OSError:  # Nobody would stop the wheels after this process, so it ends and is started again.
+            self._stopping.set()
 
     def _tell(self, state: str) -> None:
         if state != self._state:
@@ -107,10 +133,9 @@ class Driver(threading.Thread):
             self.log(state)
 
 
-def units(wheels: Wheels, command: Command, unit: float) -> list[int]:
-    """Return the left and right speeds in whole units of `unit` rad/s. A slow wheel gets one unit, not none."""
-    speeds = np.array(wheels.speeds(np.array(command))) / unit
-    return np.where(abs(speeds) > 1, speeds.round(), np.sign(speeds.round(6))).astype(int).tolist()
+def units(wheels: Wheels, command: Command, unit: float) -> np.ndarray:
+    """Return the left and right speeds in units of `unit` rad/s."""
+    return np.array(wheels.speeds(np.array(command))) / unit
 
 
 def change(before: int, after: int) -> int:

@@ -6,6 +6,7 @@ import struct
 from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 import usb.core
 import usb.util
 
@@ -20,8 +21,8 @@ VENDOR, PRODUCT, OUT, IN = 0x1915, 0x0101, 0x01, 0x81
 PACKET, SLOTS, DRIVE, FORWARD = 64, 4, b"\x27", 0x80
 ORDER = struct.Struct(">4xBB2xB4xH")
 """Right speed, left speed, counter and address."""
-REPLY = struct.Struct("<B8x3hx")
-"""An id and three words: heading, x and y under ODOMETRY, and the battery last under BATTERY."""
+REPLY = struct.Struct("<B2i3hx")
+"""An id. Then, under ODOMETRY, each wheel's travel in mm, heading, x and y; under BATTERY, the battery last."""
 BATTERY, ODOMETRY = 6, 7
 EMPTY, FULL = 780, 934
 TIMEOUT_MS = 200
@@ -73,7 +74,7 @@ class Station:
     def __init__(self, addresses: Sequence[int], emulator: int = 0) -> None:
         self.addresses, self.emulator = addresses, emulator
         self._port: Usb | Emulated | None = None
-        self._counter, self._headings = 0, [0] * len(addresses)
+        self._counter = 0
 
     def __str__(self) -> str:
         return f"the {'emulated ' if self.emulator else ''}Elisa-3 base station"
@@ -98,14 +99,16 @@ class Station:
             port.close()
 
     def _order(self, address: int, command: Command) -> bytes:
-        left, right = (speed | FORWARD if speed >= 0 else -speed for speed in units(WHEELS, command, 1.0))
+        speeds = units(WHEELS, command, 1.0)
+        whole = np.where(abs(speeds) > 1, speeds.round(), np.sign(speeds.round(6)))  # A slow wheel gets one unit.
+        left, right = (speed | FORWARD if speed >= 0 else -speed for speed in map(int, whole))
         return ORDER.pack(right, left, self._counter, address)
 
-    def _read(self, robot: int, kind: int, tenths: int, x: int, y: int) -> Reading | None:
+    def _read(self, robot: int, kind: int, left: int, right: int, tenths: int, x: int, y: int) -> Reading | None:
         if kind == BATTERY:
             return Reading(robot, charge=(y - EMPTY) / (FULL - EMPTY))
         if kind != ODOMETRY:
             return None
-        # The heading overflows after nine turns, and not at a whole one. All zeros is a robot that has restarted.
-        self._headings[robot] = self._headings[robot] + change(self._headings[robot], tenths) if tenths or x or y else 0
-        return Reading(robot, Place(x / 1000, y / 1000, math.radians(self._headings[robot] / 10)))
+        # The heading overflows after nine turns, and not at a whole one. The wheels' travel tells how often it has.
+        rough = round(10 * math.degrees((right - left) / 1000 / (2 * WHEELS.half_track)))
+        return Reading(robot, Place(x / 1000, y / 1000, math.radians((rough + change(rough, tenths)) / 10)))

@@ -24,6 +24,8 @@ SENSORS = struct.Struct("<79xHHH19x")
 LENGTHS = {0x01: 38400, 0x02: SENSORS.size, 0x03: 0}
 """Bytes after each reply's id."""
 COUNTS_PER_VOLT, EMPTY, FULL = 819.2, 3.4, 4.2
+SLOWEST = 20
+"""The least steps a second. A new speed waits for the running step to end, so a slower wheel would answer late."""
 RESTART_STEPS = 200
 """Counters that fall to zero from further away than this belong to a robot that has restarted."""
 TIMEOUT = 0.5
@@ -53,7 +55,11 @@ class Connection:
             # Closing then discards the commands that a stalled link still holds.
             self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self._buffer, self._heard = bytearray(), time.monotonic()
-        self._socket.sendall(ORDER.pack(DRIVE, WANT_SENSORS, *units(WHEELS, commands[0], STEP)))
+        speeds = [
+            round(speed) if abs(speed) >= SLOWEST else SLOWEST * round(speed / SLOWEST)
+            for speed in units(WHEELS, commands[0], STEP)
+        ]
+        self._socket.sendall(ORDER.pack(DRIVE, WANT_SENSORS, *speeds))
         if select.select([self._socket], [], [], 0)[0]:
             if not (data := self._socket.recv(2**20)):
                 raise OSError("the robot hung up")

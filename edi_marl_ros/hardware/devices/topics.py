@@ -8,7 +8,7 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState
 
 from edi_marl_ros.hardware.floor.place import Place
-from edi_marl_ros.hardware.setup.fleet import Arena
+from edi_marl_ros.hardware.setup.fleet import Arena, Fleet
 from edi_marl_ros.hardware.setup.member import OwnDriver
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
@@ -60,6 +60,14 @@ def mocap(name: str, arena: Arena) -> Topic[Sighting]:
         return Sighting(topics.seconds(message.header.stamp), _seen_from_above(message.pose, arena))
 
     return Topic(name, PoseStamped, write, read, depth=1)
+
+
+def source(fleet: Fleet, name: str) -> Topic[Sighting]:
+    """Describe the topic that tells where a real robot is."""
+    robot = fleet.robots[name]
+    if not robot.by_odometry:
+        return mocap(fleet.camera(name), fleet.arena)
+    return odometry(robot.driver.odometry) if robot.driver else odometry()
 
 
 def own_driver(driver: OwnDriver) -> Topic[tuple[float, Command]]:

@@ -8,18 +8,18 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros.errors import Finding
 from edi_marl_ros.hardware.devices.topics import BATTERY, Battery
+from edi_marl_ros.hardware.floor.crosscheck import MAX_LATENCY
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.setup import deployment
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet
-from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
-from edi_marl_ros.nodes.graph.node import PlainNode
+from edi_marl_ros.hardware.setup.wiring import miswired
+from edi_marl_ros.nodes.graph.messages import CHECKING, STILL, Command, Pose
+from edi_marl_ros.nodes.graph.node import PlainNode, visit
 from edi_marl_ros.nodes.graph.poses import FRESH
-from edi_marl_ros.nodes.graph.topics import CMD_VEL, POSE
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, EPISODE, PHASE, POSE
 from edi_marl_ros.nodes.startup import processes
 
 PATIENCE = 15.0
@@ -27,7 +27,7 @@ PATIENCE = 15.0
 SPEED, YAW_RATE, NUDGE, SETTLE = 0.06, 1.5, 1.0, 0.6
 ROOM = 0.1
 """Metres that a robot needs around it to be nudged."""
-MIN_RATE, MIN_CHARGE, MAX_LATENCY, MAX_DEGREES, MAX_METRES, MAX_SLIP = 10, 0.2, 0.25, 5.0, 0.01, 0.3
+MIN_RATE, MIN_CHARGE, MAX_DEGREES, MAX_METRES, MAX_SLIP = 10, 0.2, 5.0, 0.01, 0.3
 
 
 def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
@@ -36,18 +36,14 @@ def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
     yield True, f"{file}: {len(fleet.names)} robots in an arena of {fleet.arena.size} m, at {fleet.speed} m/s"
     if fleet.emulator:
         processes.localhost()
-    context, nodes = rclpy.Context(), [replace(node, essential=True) for node in deployment.base(file, fleet.names)]
-    with processes.claim(), processes.Running(nodes) as running:
-        rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        node = PlainNode("doctor", clock=True, context=context)
-        try:
-            examiner = Examiner(node, fleet)
-            examiner.wait(PATIENCE)
-            running.wait(0)
-            yield from examiner.examine(nudge)
-        finally:
-            node.destroy_node()
-            context.shutdown()
+    nodes = [replace(node, essential=True) for node in deployment.base(file, fleet.names)]
+    with processes.claim(), processes.Running(nodes) as running, visit("doctor") as node:
+        examiner = Examiner(node, fleet)
+        examiner.wait(PATIENCE)
+        running.wait(0)
+        if node.count_publishers(EPISODE.name()):
+            raise processes.occupied()
+        yield from examiner.examine(nudge)
 
 
 class Examiner:
@@ -59,6 +55,7 @@ class Examiner:
         self.tracks: dict[str, list[tuple[float, Place]]] = {name: [] for name in real}
         self.batteries: dict[str, Battery] = {}
         self._drive = {name: node.sender(CMD_VEL, name) for name in fleet.names}
+        self._pulse = node.sender(PHASE)
         for name in real:
             node.listen(POSE, partial(self._sighted, name), name)
             node.listen(BATTERY, partial(self.batteries.__setitem__, name), name)
@@ -84,6 +81,9 @@ class Examiner:
             yield self.batteries[name].charge >= MIN_CHARGE, f"answers, battery {self.batteries[name].charge:.0%}"
         elif not robot.driver:
             yield False, f"no answer at {robot.address}; check its address, its power and its selector"
+        if trouble := miswired(self.node, self.fleet, name):
+            yield False, trouble
+            return
         if not track or time.monotonic() - track[-1][0] > FRESH:
             advice = "" if robot.by_odometry else "; check the topic's name, and that the marker is tracked"
             yield False, f"no pose from {robot.pose}{advice}"
@@ -142,6 +142,8 @@ class Examiner:
         """Keep up a command for a while, and return when it began."""
         began = time.monotonic()
         while (left := began + seconds - time.monotonic()) > 0:
+            if any(command):
+                self._pulse(CHECKING)
             self._drive[name](command)
             self.node.turn(min(left, 0.05))
         return began

@@ -42,18 +42,19 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
 def base(file: str, names: Sequence[str]) -> list[Process]:
     """Describe what joins some robots' `cmd_vel` and `pose` to their devices.
 
-    A bridge or relay that dies is started again, because nothing else can stop the robots that it has left driving.
+    A bridge or relay that dies is started again. Its deadman has stopped the robots meanwhile.
     """
     fleet, parameters = load_fleet(file), {"fleet": str(locate(file)), "robots": list(names)}
     processes = [_node("adapter", parameters)]
     if any(fleet.robots[name].driver for name in names):
         processes.append(replace(_node("relay", parameters), essential=False))
     if elisas := [name for name in names if isinstance(fleet.link(name), int)]:
-        station = {"robots": elisas, "addresses": [fleet.link(name) for name in elisas], "emulator": fleet.emulator}
+        addresses = [fleet.link(name) for name in elisas]
+        station = parameters | {"robots": elisas, "addresses": addresses, "emulator": fleet.emulator}
         processes.append(replace(_node("elisa3_bridge", station), essential=False))
     for name in names:
         if isinstance(link := fleet.link(name), tuple):
-            address = dict(zip(("host", "port"), link, strict=True))
+            address = {"host": link[0], "port": link[1], "fleet": parameters["fleet"]}
             processes.append(
                 Process(f"{name}_bridge", "edi_marl_ros.hardware.epuck2_bridge", address, name, essential=False)
             )

@@ -9,7 +9,14 @@ import numpy as np
 from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.nodes.graph.match import Match
 
-Phase = Literal["waiting", "homing", "playing", "stopped"]
+Phase = Literal["waiting", "homing", "playing", "paused", "stopped"]
+CHECKING = "checking"
+"""The phase that `edi-marl doctor` publishes, in place of a supervisor, to nudge robots."""
+DRIVING = ("homing", "playing", CHECKING)
+"""The phases in which wheels may turn."""
+UNDER_WAY = ("homing", "playing", "paused")
+"""The phases of a game in which robots drive, or will without a new start."""
+RELAUNCH = "put it on its start and launch the whole run again"
 Command = tuple[float, float]
 """Speed in m/s and yaw rate in rad/s, as real wheels are to drive them."""
 STILL: Command = (0.0, 0.0)
@@ -54,6 +61,28 @@ class Episode:
     def step_at(self, time: float) -> int:
         """Return the step of a time. It is negative for the times of earlier episodes."""
         return round((time - self.time_at(0)) / (STEP * self.match.stretch))
+
+
+@dataclass(frozen=True)
+class RobotStatus:
+    """One robot, as its operator sees it."""
+
+    position: tuple[float, float] | None
+    """Where it was last seen, in real metres from the arena's centre."""
+    trouble: str
+    """Why it holds up the game, if it does."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """A run on the clock, as its operator sees it."""
+
+    phase: str
+    started: bool
+    """Whether robots may move without a new start."""
+    note: str
+    """How far the game has come, or why it has stopped."""
+    robots: dict[str, RobotStatus]
 
 
 class Note(NamedTuple):

@@ -4,7 +4,8 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import cache
 from typing import Any, TypeVar
@@ -20,7 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.nodes.graph.topics import Topic
-from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED
+from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
 
 TEARDOWN = 2.0
 """Seconds that a node may take to leave the graph."""
@@ -135,13 +136,27 @@ class LoopNode(PlainNode):
         self._due = self.advance()
 
 
+@contextmanager
+def visit(name: str) -> Iterator[PlainNode]:
+    """Yield a node on the clock, for a command that handles its own signals."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
+    node = PlainNode(name, clock=True, context=context)
+    try:
+        yield node
+    finally:
+        node.destroy_node()
+        context.shutdown()
+
+
 def serve(make: Callable[[], PlainNode]) -> int:
     """Run a node until it is ending, and return the exit status."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda received, _: _signals.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node, status = None, 1
     try:
+        check_router()
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
         node = make()
         while not node.ending:
             node.turn()
@@ -156,5 +171,5 @@ def serve(make: Callable[[], PlainNode]) -> int:
         signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, TEARDOWN)
         if node:
             node.destroy_node()
-        rclpy.shutdown()
+        rclpy.try_shutdown()
     return status

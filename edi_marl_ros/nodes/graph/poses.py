@@ -11,6 +11,8 @@ from edi_marl_ros.nodes.graph.messages import Pose
 
 FRESH = 0.35
 """Seconds for which a pose, a command or the supervisor's sign of life is trusted, on the clock."""
+LONG = 1.0
+"""Seconds after which a fault is no dropped frame, so that the robots need a new start."""
 REPEAT = 0.05
 """Seconds between a robot's commands, and between the supervisor's signs of life, whatever the stretch."""
 JITTER = 0.05
@@ -46,6 +48,12 @@ class PoseHistory:
     def fresh(self, now: float) -> bool:
         """Return whether `pose` can be trusted."""
         return now - self.arrived < FRESH
+
+    def trouble(self, now: float, fence: float) -> str:
+        """Return why this robot must not drive, or nothing. `fence` is the largest |x| or |y| that it may have."""
+        if not self.fresh(now):
+            return "its pose is stale or not finite" if self.poses else "no pose has come yet"
+        return "it is beyond the fence" if max(map(abs, self.pose[1:3])) > fence else ""
 
     def velocity(self, stretch: float) -> np.ndarray:
         """Return the mean velocity over the last tick, in the game's time. It is zero just after a jump."""

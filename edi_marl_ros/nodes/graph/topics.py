@@ -14,9 +14,11 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64, Float64MultiArray, Header, String
 
 from edi_marl_ros import config
-from edi_marl_ros.nodes.graph.messages import Broadcast, Command, Episode, Log, Note, Pose
+from edi_marl_ros.nodes.graph.messages import Broadcast, Command, Episode, Log, Note, Pose, Status
 
 FRAME = "map"
+START, STOP = "/edi/start", "/edi/stop"
+"""The supervisor's services, on the clock."""
 
 T = TypeVar("T")
 
@@ -134,6 +136,16 @@ def _note(pattern: str) -> Topic[Note]:
     return _array(pattern, lambda note: (*note[:2], *note.numbers), lambda d: Note(d[0], int(d[1]), d[2:]))
 
 
+def _json(pattern: str, kind: Any, *qos: Any) -> Topic[Any]:
+    return _data(
+        pattern,
+        String,
+        lambda value: json.dumps(asdict(value)),
+        lambda text: config.build(kind, json.loads(text)),
+        *qos,
+    )
+
+
 def _figure(pattern: str) -> Topic[float]:
     return _data(pattern, Float64, float, float, "watched")
 
@@ -158,15 +170,15 @@ LOG: Topic[Log] = _array(
     "latched",
     1,
 )
-EPISODE: Topic[Episode] = _data(
-    "/edi/episode",
-    String,
-    lambda episode: json.dumps(asdict(episode)),
-    lambda text: config.build(Episode, json.loads(text)),
-    "latched",
-    1,
-)
+EPISODE: Topic[Episode] = _json("/edi/episode", Episode, "latched", 1)
 PHASE: Topic[str] = _data("/edi/phase", String, str, str)
+STATUS: Topic[Status] = _json("/edi/status", Status, "watched", 1)
+HALT: Topic[str] = _data("/edi/halt", String, str, str)
+"""Any node's reason to stop the game until a new start."""
+TROUBLE: Topic[str] = _data("/{}/trouble", String, str, str)
+"""Why a robot's pose cannot be trusted, repeated for as long as that holds."""
+ORIGIN: Topic[float] = _data("/{}/origin", Float64, float, float, "latched", 1)
+"""The time at which a robot that goes by odometry was taken to stand on its start."""
 
 CLOCK: Topic[float] = Topic(
     "/clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"

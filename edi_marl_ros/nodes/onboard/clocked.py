@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from edi_marl_ros.motion.drive import TICKS
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import STILL, Command, Note
-from edi_marl_ros.nodes.graph.poses import FRESH, REPEAT
+from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Command, Note
+from edi_marl_ros.nodes.graph.poses import FRESH, LONG, REPEAT
 from edi_marl_ros.nodes.onboard.loop import RobotLoop
 from edi_marl_ros.team.model import Model
 
@@ -26,8 +26,9 @@ class ClockedRobot(RobotLoop):
         self._command, self._steered = STILL, STILL
         self._plan: tuple[object, ...] = ()
         self._hazard: str | None = None
+        self._cut_off, self._halt = False, bus.sender(topics.HALT)
         bus.listen(topics.POSE, lambda pose: self.history.add(pose, clock()), name)
-        bus.listen(topics.PHASE, lambda phase: setattr(self, "_phase", (phase, clock())))
+        bus.listen(topics.PHASE, self._pulsed)
         bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, clock())), name)
 
     def advance(self) -> float:
@@ -50,6 +51,14 @@ class ClockedRobot(RobotLoop):
         until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
         return min(self._driven + REPEAT, now + until_tick, now + RETRY)
 
+    def _pulsed(self, phase: str) -> None:
+        """Take in a sign of life. After a long gap in mid-game, ask for a stop, and stand until it has come."""
+        (before, heard), now = self._phase, self.clock()
+        self._phase = phase, now
+        self._cut_off = phase in UNDER_WAY and (self._cut_off or (before in UNDER_WAY and now - heard > FRESH + LONG))
+        if self._cut_off:
+            self._halt(f"{self.name} was out of touch with the supervisor")
+
     def _ask(self, now: float) -> None:
         """Ask for whatever the network has lost. On a good one this says nothing."""
         if now - self._sensed > TICKS * self.match.tick + RETRY and self.step + 1 < self.game.steps:
@@ -66,10 +75,12 @@ class ClockedRobot(RobotLoop):
             hazard = "the supervisor is silent"
         elif phase == "stopped":
             hazard = "the supervisor has stopped the game"
-        elif not self.history.fresh(now):
-            hazard = "its pose is stale or not finite"
-        elif max(map(abs, self.history.pose[1:3])) > self.match.fence:
-            hazard = "it is beyond the fence"
+        elif self._cut_off:
+            hazard = "it was out of touch, and needs a new start"
+        else:
+            hazard = self.history.trouble(now, self.match.fence) or (
+                "the game is paused" if phase == "paused" else None
+            )
         if hazard != self._hazard:
             self.bus.say(f"standing still: {hazard}" if hazard else "ready")
         self._hazard = hazard

@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError
@@ -27,6 +27,8 @@ REFUSED = 2
 """The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
+ROUTER, ROUTER_WAIT = ("localhost", 7447), 3.0
+"""Where rmw_zenoh looks for its router by default, and the seconds that one which is just starting gets."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,22 @@ def localhost() -> None:
     os.environ.pop("ROS_STATIC_PEERS", None)
 
 
+def check_router() -> None:
+    """Refuse to wait for ever under rmw_zenoh, whose nodes by default find each other only through a router."""
+    configured = os.environ.get("ZENOH_SESSION_CONFIG_URI") or os.environ.get("ZENOH_CONFIG_OVERRIDE")
+    if os.environ.get("RMW_IMPLEMENTATION") != "rmw_zenoh_cpp" or configured:
+        return
+    deadline = time.monotonic() + ROUTER_WAIT
+    while time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection(ROUTER, ROUTER_WAIT):
+            return
+        time.sleep(0.1)
+    raise UserError(
+        "RMW_IMPLEMENTATION is rmw_zenoh_cpp, but no Zenoh router is running, so the nodes cannot find each other; "
+        "run `ros2 run rmw_zenoh_cpp rmw_zenohd` in another terminal"
+    )
+
+
 def lock(role: str) -> socket.socket:
     """Take a role in this ROS domain until the result is closed or the process ends, however it ends."""
     domain = config.build(int, os.environ.get("ROS_DOMAIN_ID") or 0, "ROS_DOMAIN_ID")
@@ -120,15 +138,16 @@ def occupied() -> UserError:
 
 def claim() -> socket.socket:
     """Reserve this ROS domain for a run, before any of its nodes can disturb another's."""
+    check_router()
     lock("supervisor").close()
     return lock("run")
 
 
 class Running:
-    """Processes that start together and end together."""
+    """Processes that start together and end together. They print to `output`, by default standard error."""
 
-    def __init__(self, processes: Iterable[Process], quiet: bool = False) -> None:
-        self.processes = list(processes)
+    def __init__(self, processes: Iterable[Process], quiet: bool = False, output: IO[bytes] | int = 2) -> None:
+        self.processes, self.output = list(processes), output
         self.options = ["--log-level", "warn"] if quiet else []
         self.children: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -142,9 +161,11 @@ class Running:
         return self
 
     def start(self, process: Process) -> None:
-        """Start a process, or start it again. It prints to standard error, and gets its signals from here alone."""
+        """Start a process, or start it again. It gets its signals from here alone."""
         command, environment = process.command + self.options, os.environ | process.variables
-        self.children[process.name] = subprocess.Popen(command, env=environment, stdout=2, process_group=0)
+        self.children[process.name] = subprocess.Popen(
+            command, env=environment, stdout=self.output, stderr=self.output, process_group=0
+        )
 
     def wait(self, timeout: float) -> bool:
         """Wait for the run to end and return whether it has. Only the first process may end it, and only well."""
@@ -158,6 +179,14 @@ class Running:
             if time.monotonic() >= deadline:
                 return False
             time.sleep(0.05)
+
+    def revive(self) -> None:
+        """Start each process again that has ended and is not essential, as a launch file does."""
+        for process in self.processes:
+            if not process.essential and (status := self.children[process.name].poll()) is not None:
+                if status == REFUSED:
+                    raise UserError(f"the run is over, because {process.name} {ending(status)}")
+                self.start(process)
 
     def __exit__(self, *_: object) -> None:
         deadline = time.monotonic() + GRACE

@@ -1,0 +1,46 @@
+"""The last link of a fleet's stop chain: what a robot's wheels may do, whoever publishes on its `cmd_vel`."""
+
+import math
+import time
+from collections.abc import Callable
+
+from edi_marl_ros.hardware.devices.device import Watchdog
+from edi_marl_ros.hardware.setup.fleet import Fleet
+from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.messages import DRIVING, STILL, Command, Pose
+from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
+
+
+class Gate(Watchdog):
+    """A watchdog that also holds a robot to the game's phase, the fence and the fleet's speed."""
+
+    def __init__(self, bus: topics.Bus, fleet: Fleet, name: str, clock: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(clock)
+        self._speed, self._wheels = fleet.speed, fleet.robots[name].body.wheels
+        self._fence = (fleet.arena.size / 2 + fleet.arena.fence) / fleet.arena.scale
+        self._history, self._phase = PoseHistory(fleet.speed), ("", -math.inf)
+        bus.listen(topics.PHASE, self._pulsed)
+        bus.listen(topics.POSE, self._located, name)
+        bus.listen(topics.CMD_VEL, self.feed, name)
+
+    @property
+    def phase(self) -> str:
+        """The supervisor's phase, or nothing while it is silent."""
+        phase, heard = self._phase
+        return phase if self.clock() - heard < FRESH else ""
+
+    @property
+    def command(self) -> Command:
+        """What the wheels should do now. A command that is too fast is slowed down along the same arc."""
+        if self.phase not in DRIVING or self._history.trouble(self.clock(), self._fence):
+            return STILL
+        speed, yaw_rate = super().command
+        wheel = abs(speed) + self._wheels.half_track * abs(yaw_rate)
+        excess = max(1.0, abs(speed) / self._speed, wheel / self._wheels.top_speed)
+        return speed / excess, yaw_rate / excess
+
+    def _pulsed(self, phase: str) -> None:
+        self._phase = phase, self.clock()
+
+    def _located(self, pose: Pose) -> None:
+        self._history.add(pose, self.clock())

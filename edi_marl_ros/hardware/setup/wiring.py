@@ -1,0 +1,25 @@
+"""What the ROS graph shows to be wrong with the topics that a fleet file names."""
+
+from typing import Any
+
+from rclpy.node import Node
+
+from edi_marl_ros.hardware.devices import topics
+from edi_marl_ros.hardware.setup.fleet import Fleet
+
+
+def miswired(node: Node, fleet: Fleet, name: str) -> str:
+    """Return which of a robot's topics has another type than it must, or nothing."""
+    source, driver = topics.source(fleet, name), fleet.robots[name].driver
+    if found := _other_type(node.get_publishers_info_by_topic(source.name(name)), source.type):
+        return f"{source.name(name)} carries {found}, not {source.type.__name__}"
+    if driver and (
+        found := _other_type(node.get_subscriptions_info_by_topic(driver.topic), topics.own_driver(driver).type)
+    ):
+        return f"its driver takes {found} on {driver.topic}, but driver.type is {driver.type}"
+    return ""
+
+
+def _other_type(endpoints: list[Any], wanted: type) -> str:
+    found = {endpoint.topic_type.rpartition("/")[2] for endpoint in endpoints}
+    return "" if wanted.__name__ in found else " and ".join(sorted(found))
