@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.poses import PoseReceiver, PoseSender
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
@@ -27,6 +28,8 @@ __all__ = [
     "Mind",
     "Model",
     "Network",
+    "PoseReceiver",
+    "PoseSender",
     "Robot",
     "Trial",
     "UserError",

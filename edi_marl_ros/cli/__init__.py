@@ -19,6 +19,8 @@ COMMANDS = {
     "study": "run many trainings and write a report",
     "import-thesis": "turn the thesis author's checkpoints into a model",
     "doctor": "check an installation or a fleet",
+    "replay-poses": "tell what sharing a recorded trajectory would save",
+    "make-key": "write a new key for the radio",
 }
 EXTRAS = {
     "torch": "train",
