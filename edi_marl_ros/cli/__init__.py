@@ -10,6 +10,7 @@ from edi_marl_ros.errors import UserError
 
 COMMANDS = {
     "demo": "play on the ROS 2 nodes and the embedded simulator",
+    "console": "show a running fleet, and start or stop it with one key",
     "train": "train policies, then the trigger",
     "evaluate": "score a model on batched episodes",
     "fit-trigger": "fit and calibrate a ζ-network for frozen actors",
