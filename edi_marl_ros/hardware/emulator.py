@@ -1,10 +1,13 @@
 """The `emulator` node: a fleet's devices and its motion capture, for a rehearsal without robots."""
 
+import math
 import random
+import signal
 import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import combinations
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.devices import topics
@@ -20,13 +23,16 @@ MOCAP_NOISE = 0.0002
 
 
 class Floor(ExitStack):
-    """Emulated robots that pass through each other, and the cameras above them."""
+    """Emulated robots and the cameras above them. Robots that touch are reported, and pass through each other."""
 
     def __init__(self, bus: Bus, fleet: Fleet, names: Sequence[str]) -> None:
         super().__init__()
         if not fleet.emulator:
             raise UserError("the fleet file must name a port for the emulator, as in `emulator: 21050`")
-        self.fleet, self._random = fleet, random.Random(0)
+        self.bus, self.fleet, self._random = bus, fleet, random.Random(0)
+        self.contacts, self.least_gap = 0, math.inf
+        """How often two bodies have met, and the least metres between any two."""
+        self._touching: set[tuple[str, str]] = set()
         self.robots: dict[str, Chassis] = {}
         self.cameras = {}
         elisas = {}
@@ -43,11 +49,24 @@ class Floor(ExitStack):
             self.enter_context(Elisa3Station(elisas, fleet.emulator))
 
     def film(self) -> None:
-        """Publish where each marker is."""
+        """Publish where each marker is, and look for contacts."""
+        self._feel()
         for name, show in self.cameras.items():
             marker = self.robots[name].place.then(Place.in_degrees(*self.fleet.robots[name].marker))
             noise = Place(*(self._random.gauss(0, MOCAP_NOISE) for _ in Place._fields))
             show(topics.Sighting(time.time(), self.fleet.arena.frame.then(marker).then(noise)))
+
+    def _feel(self) -> None:
+        before, self._touching = self._touching, set()
+        for one, other in combinations(self.robots, 2):
+            gap = abs(self.robots[one].place.point - self.robots[other].place.point)
+            gap -= self.fleet.robots[one].body.radius + self.fleet.robots[other].body.radius
+            self.least_gap = min(self.least_gap, gap)
+            if gap < 0:
+                self._touching.add((one, other))
+        for one, other in sorted(self._touching - before):
+            self.contacts += 1
+            self.bus.say(f"contact {self.contacts}: {one} and {other} touch")
 
 
 class EmulatorNode(PlainNode):
@@ -60,13 +79,17 @@ class EmulatorNode(PlainNode):
 
     def destroy_node(self) -> None:
         """Switch the robots off, once bridges that end with it have sent their last stop."""
+        if (floor := self.floor).least_gap < math.inf:
+            self.say(f"{floor.contacts} contacts; the least gap between two robots was {1000 * floor.least_gap:.1f} mm")
         time.sleep(2 * FAREWELL)
         self.floor.close()
         super().destroy_node()
 
 
 def main() -> int:
-    """Run the node."""
+    """Run the node. A terminal cannot suspend real robots, so it does not suspend these."""
+    for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+        signal.signal(number, signal.SIG_IGN)
     return serve(EmulatorNode)
 
 

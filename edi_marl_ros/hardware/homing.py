@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from edi_marl_ros.hardware.floor.avoidance import approach
+from edi_marl_ros.hardware.floor.route import approach
 from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Pose
@@ -17,7 +17,7 @@ from edi_marl_ros.nodes.graph.poses import REPEAT, PoseHistory
 from edi_marl_ros.settings import Settings
 
 MAX_SPEED = 0.2
-"""The most for which the braking distances of `approach` allow, in m/s."""
+"""The most at which robots drive to their starts, in m/s."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class HomingSettings(Settings):
 
 
 class HomingNode(LoopNode):
-    """Proposes commands. Each robot node follows them only between episodes, and only while it finds that safe."""
+    """Proposes commands. Each robot node follows them only between episodes, and through its guard."""
 
     def __init__(self) -> None:
         super().__init__("homing", clock=True)

@@ -4,7 +4,6 @@ Two robots that keep to their sides of one line cannot touch. `bisectors` draws 
 `guard` takes any. Lengths and times may be in any units, as long as all arguments share them.
 """
 
-import math
 from typing import NamedTuple
 
 from edi_marl_ros.arrays import Array, constant, library, norm, ring
@@ -61,11 +60,18 @@ def guard(pose: Array, command: Array, half_planes: HalfPlanes, seconds: Array =
     are numbers or `(..., 1)`. A robot that is beyond a line may still drive away from it. NaN gives a speed of zero.
     """
     xp, speed, turn = library(pose), command[..., :1], command[..., 1:] * seconds
-    middle, x, y = pose[..., 2:] + turn / 2, half_planes.normal[..., 0], half_planes.normal[..., 1]
-    cos, sin = xp.cos(middle), xp.sin(middle)
-    bearing = xp.arctan2(abs(x * sin - y * cos), xp.sign(speed) * (x * cos + y * sin))
-    # The most that it can advance on each line, on the worst of the headings that it passes through.
-    advance = abs(speed) * seconds * xp.cos(xp.clip(bearing - abs(turn) / 2 - swing, 0.0, math.pi / 2 + 1e-3))
+    wanted = advance(half_planes.normal, pose[..., 2:] + turn / 2, speed * seconds, swing + abs(turn) / 2)
     slack = xp.clip(half_planes.slack(pose[..., :2]), 0.0, None)
-    share = xp.where(advance <= slack, 1.0, xp.minimum(slack, advance) / xp.clip(advance, 1e-30, None))
+    share = xp.where(wanted <= slack, 1.0, xp.minimum(slack, wanted) / xp.clip(wanted, 1e-30, None))
     return xp.concatenate([xp.nan_to_num(speed * xp.amin(share, axis=-1, keepdims=True)), command[..., 1:]], -1)
+
+
+def advance(normal: Array, heading: Array, distance: Array, swing: Array) -> Array:
+    """Return the most that a robot gains on each line by driving a signed distance within `swing` of a heading.
+
+    `normal` is `(..., line, 2)`, `heading` and `distance` are `(..., 1)`, and the result is `(..., line)`.
+    """
+    xp, x, y = library(normal), normal[..., 0], normal[..., 1]
+    cos, sin = xp.cos(heading), xp.sin(heading)
+    bearing = xp.arctan2(abs(x * sin - y * cos), xp.sign(distance) * (x * cos + y * sin))
+    return abs(distance) * xp.clip(xp.cos(xp.clip(bearing - swing, 0.0, None)), 0.0, None)

@@ -10,6 +10,7 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.motion.drive import TICK
+from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
 from edi_marl_ros.settings import Range
 from edi_marl_ros.webots import world
@@ -17,7 +18,9 @@ from edi_marl_ros.webots.proto import LED, PROTOS
 
 PREDATORS = Range(2, 6, "each robot takes three DDS participants, and localhost discovery silently stops at 32")
 CLEARANCE = 0.003
-"""Metres of free floor around each robot at its start."""
+"""Metres of free floor around each robot at its start, and between it and a wall."""
+LATENCY = 0.04
+"""Seconds that the guard allows for a robot to brake in."""
 
 
 class Scene(NamedTuple):
@@ -38,7 +41,10 @@ def stage(folder: Path, match: Match, robot: str = "elisa3") -> Scene:
     # Time slows down for the slowest robot, and a little more to make two ticks a whole number of physics steps.
     steps = 2000 * TICK / world.TIME_STEP
     stretch = math.ceil(steps * least_stretch(game, [body.wheels for body in bodies])) / steps
-    match = replace(match, stretch=stretch, radius=max(body.radius for body in bodies) + CLEARANCE)
+    radii = tuple(body.radius for body in bodies)
+    match = replace(
+        match, stretch=stretch, radius=max(radii) + CLEARANCE, radii=radii, latency=LATENCY, walls=ARENA - CLEARANCE
+    )
 
     path = world.write(folder, fleet)
     descriptions = {world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet))}

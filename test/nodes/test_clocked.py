@@ -132,7 +132,7 @@ def test_nobody_waits_for_a_dead_teammate(tmp_path):
 
 
 def test_a_restarted_robot_rejoins_and_the_heartbeat_mends_its_belief(tmp_path):
-    graph = playing(tmp_path, steps=40, trigger="never")
+    graph = playing(tmp_path, steps=40, trigger="delta:10")
     graph.until(lambda: graph.supervisor.now.step == HEARTBEAT + 2)
     graph.kill(ROBOT)
     graph.wait(1)

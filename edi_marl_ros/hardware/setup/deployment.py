@@ -34,6 +34,9 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
         stretch=max(motors, game.wheels.top_speed * scale / fleet.speed),
         scale=scale,
         radius=fleet.spacing,
+        radii=tuple(fleet.robots[name].body.radius for name in fleet.names),
+        latency=fleet.latency,
+        walls=ARENA + fleet.arena.fence / scale / 2,
         tolerance=TOLERANCE / scale,
         fence=ARENA + fleet.arena.fence / scale,
     )

@@ -9,10 +9,11 @@ from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rewards import TAG_DISTANCE
 from edi_marl_ros.game.rules import PREY, Game
-from edi_marl_ros.hardware.floor.avoidance import BERTH
 from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.hardware.floor.route import BERTH
 from edi_marl_ros.hardware.setup.member import Member, Metres
 from edi_marl_ros.motion.particle import ARENA
+from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
 from edi_marl_ros.settings import Range, Settings
 
 TAG_GAP = 0.005
@@ -55,6 +56,8 @@ class Fleet(Settings):
     arena: Arena = field(default_factory=Arena)
     speed: Annotated[float, Range(0.02, 2, "it is in m/s")] = 0.1
     """The most that any robot drives. Time is stretched to match."""
+    latency: Annotated[float, LATENCIES] = LATENCY
+    """The longest time from a command until a pose shows it, in seconds. The guard allows for this much."""
     emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
 

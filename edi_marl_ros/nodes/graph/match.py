@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
 
 from edi_marl_ros.config import listed
+from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import chance
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.particle import ARENA
+from edi_marl_ros.motion.spacing import Spacing
 from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model import Model
@@ -22,6 +24,9 @@ from edi_marl_ros.team.triggers import Trigger
 SPEEDS, STRETCHES, SCALES = Range(0, 1000), Range(1, 1000), Range(0.01, 100)
 HEARTBEAT = 16
 """The heartbeat on the clock, in steps, of a model that has none."""
+LATENCY, LATENCIES = 0.15, Range(0, 1, "it is in seconds")
+GUARD_PERIOD = 0.035
+"""The seconds between two poses that the guard expects on the clock."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,12 @@ class Match(Settings):
     tolerance: Annotated[float, Range(0.0001, 1)] = 0.005
     """How near its start each robot must stand."""
     fence: Annotated[float, Range(ARENA, 10, "it lies outside the play area")] = 1.25
+    radii: Annotated[tuple[float, ...] | None, Range(0.005, 1)] = None
+    """Each robot's radius in real metres. If they are given, robots are solid and the guard keeps them apart."""
+    latency: Annotated[float, LATENCIES] = LATENCY
+    """The base's longest time from a command until a pose shows it, for the guard."""
+    walls: Annotated[float, Range(0.1, 10)] = ARENA
+    """The largest |x| or |y| to which the guard lets a robot drive."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -79,12 +90,21 @@ class Match(Settings):
         return model.against(load(self.prey)) if self.prey else model
 
     def triggers(self, model: Model) -> list[Trigger]:
-        """Return the triggers to play, by default the model's own."""
-        heartbeat = self.heartbeat
-        if heartbeat is None and self.clock:
-            heartbeat = model.mind.trigger.heartbeat or HEARTBEAT
+        """Return the triggers to play, by default the model's own. On the clock, all but `never` get a heartbeat."""
         names = listed(self.trigger) or [str(model.mind.trigger)]
-        return [model.using(name, heartbeat).mind.trigger for name in names]
+        triggers = [model.using(name, self.heartbeat).mind.trigger for name in names]
+        if self.heartbeat is None and self.clock:
+            return [replace(t, heartbeat=0 if t.rule == "never" else t.heartbeat or HEARTBEAT) for t in triggers]
+        return triggers
+
+    def spacing(self, game: Game) -> Spacing | None:
+        """Return what the guard must know, or None if robots pass through each other."""
+        if not self.radii:
+            return None
+        if len(self.radii) != len(game.names):
+            raise UserError(f"radii must hold one radius for each of {len(game.names)} robots, not {len(self.radii)}")
+        speed, period = game.wheels.top_speed * self.scale / self.stretch, GUARD_PERIOD if self.clock else self.tick
+        return Spacing(self.radii, speed, self.latency, period, self.walls * self.scale)
 
     def starts(self, number: int, robots: int) -> np.ndarray:
         """Return an episode's start poses."""

@@ -98,8 +98,11 @@ REST = Note(0.0, -1)
 
 
 class Log(NamedTuple):
-    """A predator's account of an episode, sent once when it is over."""
+    """A robot's account of an episode, sent once when it is over."""
 
     began: float
     rows: np.ndarray
-    """For each step: sent (0 or 1), ζ, the threshold and the belief `(x, y)` of each predator. NaN if it missed it."""
+    """For each step: sent (0 or 1), ζ, the threshold and the belief `(x, y)` of each predator. NaN if it missed it.
+
+    The prey's rows hold only the first of these.
+    """

@@ -14,6 +14,7 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Float64, Float64MultiArray, Header, String
 
 from edi_marl_ros import config
+from edi_marl_ros.motion.spacing import Room
 from edi_marl_ros.nodes.graph.messages import Broadcast, Command, Episode, Log, Note, Pose, Status
 
 FRAME = "map"
@@ -163,6 +164,12 @@ ACTION = _note("/{}/action")
 """Whether the robot sent, from how many teammates it has heard, and its five numbers. Empty, it asks for a percept."""
 WAYPOINT = _note("/{}/waypoint")
 """Where to drive. If robots make their own waypoints it is empty, and in lock-step only says that all have heard."""
+ROOM: Topic[Room] = _array(
+    "/{}/room",
+    lambda room: (room.age, *np.column_stack([room.normal, room.distance]).flat),
+    lambda data: Room(np.reshape(data[1:], (-1, 3))[:, :2], np.array(data[3::3]), data[0]),
+)
+"""How far a solid robot may drive towards each other robot, in real metres. Only the guard reads it."""
 LOG: Topic[Log] = _array(
     "/{}/log",
     lambda log: (log.began, len(log.rows), *log.rows.flat),

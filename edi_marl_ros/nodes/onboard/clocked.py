@@ -29,6 +29,7 @@ class ClockedRobot(RobotLoop):
         self._cut_off, self._halt = False, bus.sender(topics.HALT)
         bus.listen(topics.POSE, lambda pose: self.history.add(pose, clock()), name)
         bus.listen(topics.PHASE, self._pulsed)
+        bus.listen(topics.ROOM, lambda room: self.brake.give(clock(), room) if self.brake else None, name)
         bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, clock())), name)
 
     def advance(self) -> float:
@@ -44,7 +45,7 @@ class ClockedRobot(RobotLoop):
             self._asked = now
         elif not hazard and now >= self._asked + RETRY:
             self._ask(now)
-        command = STILL if hazard else self._choose(now)
+        command = self.guarded(STILL if hazard else self._choose(now), now, self.history.arrived)
         if command != self._command or now >= self._driven + REPEAT:
             self._command, self._driven = command, now
             self.drive(command)

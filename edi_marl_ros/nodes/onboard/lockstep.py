@@ -1,10 +1,12 @@
 """A robot in simulation: every pose gets exactly one command."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.motion.spacing import Brake, Room
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
 from edi_marl_ros.nodes.onboard.loop import RobotLoop
@@ -17,7 +19,9 @@ class LockStepRobot(RobotLoop):
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         super().__init__(bus, model, name)
         self._new_pose = False
+        self._rooms: deque[Room] = deque()
         self._script = self._play()
+        bus.listen(topics.ROOM, self._rooms.append, name)
         bus.listen(topics.POSE, self._locate, name)
 
     def advance(self) -> float:
@@ -38,9 +42,17 @@ class LockStepRobot(RobotLoop):
                 self.think()
                 yield
             for tick in range(TICKS):
-                while not self._new_pose:
+                while not self._new_pose or (self.brake and not self._rooms):
                     yield
-                self._answer_pose(self.steer(tick))
+                self._answer_pose(self._guard(self.steer(tick), self.step * TICKS + tick))
+
+    def _guard(self, command: Command, tick: int) -> Command:
+        """Guard a tick of an episode, on a clock that starts with it, since the rests between episodes vary."""
+        now = tick * self.match.tick
+        if self.brake:
+            self.brake = self.brake if tick else Brake(self.brake.spacing)
+            self.brake.give(now, self._rooms.popleft())
+        return self.guarded(command, now, now)
 
     def _answer_pose(self, command: Command) -> None:
         self._new_pose = False

@@ -7,10 +7,11 @@ import numpy as np
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import PREY
 from edi_marl_ros.motion.particle import ACTIONS, particle_step
+from edi_marl_ros.motion.spacing import Brake
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
-from edi_marl_ros.nodes.graph.messages import Command, Episode, Note
-from edi_marl_ros.nodes.graph.poses import PoseHistory
+from edi_marl_ros.nodes.graph.messages import STILL, Command, Episode, Note
+from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
 from edi_marl_ros.nodes.onboard.lag import Lag
 from edi_marl_ros.nodes.onboard.roles import Predator, Prey
 from edi_marl_ros.team.model import Model
@@ -22,9 +23,11 @@ class RobotLoop:
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
         self.fingerprint = model.fingerprint
-        self.role = Prey(model) if name == PREY else Predator(bus, model, name)
+        self.role = Prey(bus, model, name) if name == PREY else Predator(bus, model, name)
         self.history, self.lag = PoseHistory(self.game.wheels.top_speed), Lag(self.game)
         self.match = Match()
+        self.brake: Brake | None = None
+        """The guard, once the supervisor has said that robots are solid."""
         self.began: float | None = None
         self._episode: Episode | None = None
         self.step = -1
@@ -73,6 +76,16 @@ class RobotLoop:
         speed, yaw_rate = self.lag.steer(self.history.pose, self.waypoint, tick, stretch) / stretch
         return speed * self.match.scale, yaw_rate
 
+    def guarded(self, command: Command, now: float, located: float) -> Command:
+        """Return what the guard allows of a command. Each one must pass here. `located` is when the pose came."""
+        if self._episode is None:  # It does not know yet whether robots are solid.
+            return STILL
+        if not (self.brake and self.history.poses):
+            return command
+        pose = np.multiply(self.history.pose[1:], (self.match.scale, self.match.scale, 1))
+        speed, yaw_rate = self.brake.limit(now, pose, np.array(command), min(now - located, FRESH)).tolist()
+        return speed, yaw_rate
+
     def _enter(self, episode: Episode) -> None:
         if episode.fingerprint != self.fingerprint:
             raise UserError(
@@ -80,6 +93,9 @@ class RobotLoop:
                 f"{episode.match.model} ({episode.fingerprint}); give every machine the same file"
             )
         self.role.account(episode)
+        if episode.match != self.match:
+            spacing = episode.match.spacing(self.game)
+            self.brake = Brake(spacing) if spacing else None
         if episode != self._episode:
             self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
             self.role.enter(episode)

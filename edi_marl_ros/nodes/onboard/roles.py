@@ -17,25 +17,40 @@ OUT_OF_SIGHT = (1000.0, 1000.0)
 """Where a predator that makes its own waypoints puts a prey that it cannot see."""
 
 
-class Prey:
+class Role:
+    """Keeps a robot's log, in which a step that it missed stays NaN, and hands it in after the episode."""
+
+    def __init__(self, bus: topics.Bus, name: str, steps: int, columns: int) -> None:
+        self._hand_in, self._shape = bus.sender(topics.LOG, name), (steps, columns)
+        self._over: Episode | None = None
+        """The announcement that ends the episode last played."""
+
+    def enter(self, episode: Episode) -> None:
+        """Open a log if the episode has begun."""
+        if episode.began is not None:
+            self._over = replace(episode, began=None, starts=())
+            self._log = Log(episode.began, np.full(self._shape, np.nan))
+
+    def account(self, episode: Episode) -> None:
+        """Hand in the log if this announcement says that its episode is over."""
+        if episode == self._over:
+            self._hand_in(self._log)
+
+
+class Prey(Role):
     """Sees every predator, and neither talks nor listens."""
 
     sent, heard = False, 0
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        super().__init__(bus, name, model.game.steps, 1)
         self.model = model
-
-    def enter(self, episode: Episode) -> None:
-        """Do nothing: the prey has no memory."""
-
-    def account(self, episode: Episode) -> None:
-        """Do nothing: the prey keeps no log."""
 
     def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step."""
         self._predators, self._position = np.reshape(percept, (-1, 2)), position
         self.action = self.model.flee(position, velocity, self._predators)
-        self._news = True
+        self._log.rows[step], self._news = self.sent, True
 
     def think(self) -> bool:
         """Return whether `action` is new."""
@@ -47,18 +62,17 @@ class Prey:
         return np.vstack([self._predators, self._position])
 
 
-class Predator:
+class Predator(Role):
     """A `Robot` on the topics. It learns of its teammates from their `state` and the starts alone."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
+        super().__init__(bus, name, model.game.steps, 3 + 2 * model.game.predators)
         self.robot = robot = model.robot(name)
         self.inbox = Inbox(model.game, robot.seat, robot.team[1:])
         self._announced = str(robot.trigger)
-        self._over: Episode | None = None
-        """The announcement that ends the episode last played."""
         for teammate in robot.team[1:]:
             bus.listen(topics.STATE, partial(self.inbox.put, teammate), teammate)
-        self._broadcast, self._hand_in = bus.sender(topics.STATE, name), bus.sender(topics.LOG, name)
+        self._broadcast = bus.sender(topics.STATE, name)
         self._show_belief = bus.sender(topics.BELIEF, name)
         self._show = [bus.sender(t, name) for t in (topics.ZETA, topics.THRESHOLD, topics.MESSAGES, topics.DROPPED)]
 
@@ -70,6 +84,7 @@ class Predator:
 
     def enter(self, episode: Episode) -> None:
         """Take up an episode's trigger, and begin it if it has begun."""
+        super().enter(episode)
         robot, game = self.robot, self.robot.game
         trigger = robot.trigger if episode.trigger == self._announced else Trigger.parse(episode.trigger)
         robot.trigger, robot.seed = replace(trigger, heartbeat=episode.heartbeat), episode.match.seed
@@ -77,13 +92,7 @@ class Predator:
         if episode.began is not None:
             robot.reset(dict(zip(game.names, episode.starts, strict=False)), episode.number)
             self.inbox.begin(episode)
-            self._episode, self._over, self._messages = episode, replace(episode, began=None, starts=()), 0
-            self._log = Log(episode.began, np.full((game.steps, 3 + 2 * game.predators), np.nan))
-
-    def account(self, episode: Episode) -> None:
-        """Hand in the log if this announcement says that its episode is over."""
-        if episode == self._over:
-            self._hand_in(self._log)
+            self._episode, self._messages = episode, 0
 
     def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step, and publish `state` if the trigger fires."""

@@ -81,6 +81,8 @@ class ClockedSupervisor(Supervisor):
         """Answer each action at once, play the tick if it is due, and give a sign of life."""
         now = self.clock()
         self._supervise(now)
+        if self.lookout:
+            self.lookout.watch(now)
         if self.actions:
             self.answer()
         if now >= self._next_tick:

@@ -16,6 +16,7 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import Episode, Log, Note, Phase, Pose
 from edi_marl_ros.nodes.graph.poses import PoseHistory
+from edi_marl_ros.nodes.supervision.lookout import Lookout
 from edi_marl_ros.nodes.supervision.recorder import Recorder
 from edi_marl_ros.play import runs
 from edi_marl_ros.team.observation import Senses
@@ -34,8 +35,12 @@ class Supervisor(ABC):
         self.bus, self.match, self.game, self.triggers = bus, match, model.game, match.triggers(model)
         self.names, self.fingerprint = self.game.names, model.fingerprint
         reward.check(self.game.reward)
-        self.run = runs.create(match.output, match.model, match.prey, match.base, self.game)
+        spacing = match.spacing(self.game)
+        self.run = runs.create(
+            match.output, match.model, match.prey, match.base, self.game, match.link, match.waypoints
+        )
         self.histories = [PoseHistory(self.game.wheels.top_speed) for _ in self.names]
+        self.lookout = Lookout(bus, self.names, self.histories, spacing, match.scale) if spacing else None
         self.played, self.done = 0, False
         self.phase: Phase = "waiting"
         self.recorder = Recorder(self.game)
@@ -50,7 +55,6 @@ class Supervisor(ABC):
         for seat, name in enumerate(self.names):
             bus.listen(topics.POSE, partial(self.locate, seat), name)
             bus.listen(topics.ACTION, partial(self._acted, seat), name)
-        for seat, name in enumerate(self.names[:-1]):
             bus.listen(topics.LOG, partial(self._logged, seat), name)
         self.prepare()
 
@@ -160,7 +164,10 @@ class Supervisor(ABC):
         trigger = self.triggers[self.played % len(self.triggers)]
         played = self.recorder.played(trigger, self.match.seed, self.episode.number)
         self.run.add(played, self.played)
-        score, gaps = played.score, f"; {played.missed} robot-steps missed" if played.missed else ""
+        score, gaps = (
+            played.score,
+            f"; {played.missed} robot-steps missed, so means leave it out" if played.missed else "",
+        )
         self.bus.say(
             f"episode {played.number}, {played.trigger}: thesis_score {score.thesis_score:.1f}, "
             f"{score.tags:.0f} tags, {score.messages:.0f} messages{gaps}"

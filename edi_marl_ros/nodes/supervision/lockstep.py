@@ -19,7 +19,7 @@ class LockStepSupervisor(Supervisor):
     def __init__(self, bus: topics.Bus, match: Match) -> None:
         super().__init__(bus, match)
         self._queues: list[deque[Pose]] = [deque() for _ in self.names]
-        self._script = self.script()
+        self._script, self._tick = self.script(), -1
 
     def locate(self, seat: int, pose: Pose) -> None:
         """Queue a pose, since the base does not wait for the supervisor within a step."""
@@ -36,6 +36,9 @@ class LockStepSupervisor(Supervisor):
             for history, queue in zip(self.histories, self._queues, strict=True):
                 history.add(queue.popleft())
             next(self._script, None)
+            self._tick = self._tick + 1 if self.phase == "playing" else -1
+            if self.lookout and self._tick >= 0:
+                self.lookout.tell_all(self._tick)
         return math.inf
 
     def stop(self) -> None:

@@ -15,7 +15,7 @@ from edi_marl_ros.team.triggers import Trigger
 
 
 class Recorder:
-    """Collects the poses and broadcasts as they come, and the predators' logs at the end."""
+    """Collects the poses and broadcasts as they come, and the robots' logs at the end."""
 
     def __init__(self, game: Game, began: float = math.nan) -> None:
         self.game, self.began = game, began
@@ -24,12 +24,13 @@ class Recorder:
         self._missed = np.zeros(self._pose.shape[:2], bool)
         self._rows = np.full((game.steps, game.predators, 3 + 2 * game.predators), np.nan)
         self._logged: set[int] = set()
+        self._decided = np.zeros((game.steps, len(game.names)), bool)
         self._score, self._closest, self._closest_to_prey = Score(), math.inf, math.inf
 
     @property
     def complete(self) -> bool:
-        """Whether every predator has handed in its log."""
-        return len(self._logged) == self.game.predators
+        """Whether every robot has handed in its log."""
+        return len(self._logged) == len(self.game.names)
 
     def note_distances(self, positions: Sequence[Sequence[float]]) -> None:
         """Note how near the robots are to each other."""
@@ -45,8 +46,10 @@ class Recorder:
         return self._score
 
     def enter(self, seat: int, rows: np.ndarray) -> None:
-        """Take in a predator's log."""
-        self._rows[:, seat] = rows
+        """Take in a robot's log."""
+        self._decided[:, seat] = ~np.isnan(rows[:, 0])
+        if seat < self.game.predators:
+            self._rows[:, seat] = rows
         self._logged.add(seat)
 
     def played(self, trigger: Trigger, seed: int, number: int) -> Played:
@@ -55,7 +58,12 @@ class Recorder:
         send, absent = self.send | (sent == 1), np.isnan(sent)
         values = set(threshold[~absent].tolist()) or {trigger.value}
         name = f"{trigger.rule}:varied" if len(values) > 1 else str(replace(trigger, value=values.pop()))
-        self._missed[:-1, :-1] |= absent
+        if trigger.rule == "never" and trigger.heartbeat:
+            name = f"heartbeat:{trigger.heartbeat}"
+        self._missed[:-1] |= ~self._decided
         record = Record(self._pose, self._rows[..., 3:].reshape(*send.shape, -1, 2), zeta, send)
         score = self._score._replace(messages=send.sum())
-        return Played(name, seed, number, score, self._closest, int(self._missed.sum()), record, self._closest_to_prey)
+        missed = int(self._missed.sum())
+        return Played(
+            name, seed, number, score, self._closest, missed, record, self._closest_to_prey, trigger.heartbeat
+        )
