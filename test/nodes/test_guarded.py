@@ -88,7 +88,8 @@ def test_homing_commands_are_guarded_and_distant_robots_are_told_little(tmp_path
 def test_a_robot_that_has_not_heard_of_the_match_does_not_drive_home_unguarded(tmp_path):
     graph = Graph(head_on(tmp_path, clock=True))
     graph.filters["/edi/starts"] = lambda starts: None
-    next(queue for name, queue, _ in graph.ports["prey"].queues if name == "/edi/episode").clear()
+    port = graph.ports["prey"]
+    port.queues = [entry for entry in port.queues if entry[0] != "/edi/episode"]
     graph.until(lambda: graph.supervisor.phase == "homing")
     for name in ("prey", "predator_0"):
         graph.publish(topics.HOMING, (0.1, 0.2), name)
