@@ -40,12 +40,18 @@ class Options(Settings):
     mode: Literal["realtime", "fast", "pause"]
     port: Annotated[int, PORTS]
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mode == "pause" and not self.gui:
+            raise UserError("mode:=pause needs gui:=true, since only Webots' window can end the pause")
+
 
 def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
     """Return the nodes, Webots and a driver for each of its robots. The end of any of them ends the run."""
     options: Options = config.build(Options, {field.name: values[field.name] for field in fields(Options)})
     folder = tempfile.TemporaryDirectory(prefix="edi_marl_ros-")
-    scene = stage(Path(folder.name), launching.match(values, base="webots"), options.robot)
+    pause = options.mode == "pause"
+    scene = stage(Path(folder.name), launching.match(values, base="webots"), options.robot, pause)
     if not (options.gui or os.environ.get("DISPLAY")):
         os.environ["WEBOTS_OFFSCREEN"] = "1"
     if problems := [text for ok, text in check_webots(options.port) if not ok]:
@@ -60,7 +66,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
     webots = WebotsLauncher(
         world=str(scene.world),
         gui=options.gui,
-        mode=options.mode,
+        mode="realtime" if pause else options.mode,  # Webots lets no driver connect before its first step.
         port=port,
         additional_env={"TMPDIR": "/tmp", "WEBOTS_TMPDIR": "/tmp"},  # The drivers look nowhere else.
         on_exit=launching.ending("Webots"),

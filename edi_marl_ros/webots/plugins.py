@@ -27,6 +27,10 @@ PATIENCE = 120.0
 UPRIGHT = math.cos(math.radians(60))
 MISPLACED = 0.002
 """Metres by which a robot may miss its start, height included."""
+SINK = 0.00005
+"""Metres by which a robot is put into the floor. Just clear of it, ODE keeps the contacts of its old place."""
+PAUSE = 0
+"""Webots' `SIMULATION_MODE_PAUSE`."""
 
 
 class Plugin(ABC):
@@ -118,7 +122,7 @@ class World(Plugin):
         """Find the robots."""
         self.bodies = {name: self.robot.getFromDef(name.upper()) for name in properties["robots"].split()}
         self.poses = {name: self.node.sender(topics.POSE, name) for name in self.bodies}
-        self.clock = self.node.sender(topics.CLOCK)
+        self.clock, self.pause = self.node.sender(topics.CLOCK), properties["pause"] == "True"
         self.starts: Sequence[Sequence[float]] = ()
         self.placed: Sequence[Sequence[float]] = ()
         self.node.listen(topics.STARTS, partial(setattr, self, "starts"))
@@ -134,6 +138,8 @@ class World(Plugin):
                 raise UserError(f"{name} has fallen over")
             self.poses[name](Pose(now, x, y, math.atan2(turn[3], turn[0])))
         self.clock(now)
+        if self.pause and self.ticks == 1:
+            self.robot.simulationSetMode(PAUSE)
         self.node.turn(0)
         # Ticks are long and short in turn. Resetting only on even ones gives every episode the same rhythm.
         if self.ticks % 2 == 0:
@@ -142,7 +148,7 @@ class World(Plugin):
 
     def _place(self) -> None:
         for body, (x, y, heading) in zip(self.bodies.values(), self.starts, strict=False):
-            body.getField("translation").setSFVec3f([x, y, 0.0])
+            body.getField("translation").setSFVec3f([x, y, -SINK])
             body.getField("rotation").setSFRotation([0.0, 0.0, 1.0, heading])
             body.resetPhysics()
         self.placed, self.starts = self.starts, ()

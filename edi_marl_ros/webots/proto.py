@@ -16,7 +16,10 @@ FLOOR_GAP, CASTER_GAP, CASTER_RADIUS = 0.002, 0.0001, 0.002
 
 
 def proto(kind: str) -> str:
-    """Return the PROTO: a cylinder on two wheels and two frictionless casters, facing +x, its origin on the floor."""
+    """Return the PROTO: a cylinder on two wheels and two frictionless casters, facing +x, its origin on the floor.
+
+    A coloured disc of radius `halo`, which touches nothing, makes it easy to see.
+    """
     body = load_body(kind)
     shell = f"translation 0 0 {(body.height + FLOOR_GAP) / 2:g}"
     cylinder = f"Cylinder {{ radius {body.radius:g} height {body.height - FLOOR_GAP:g} }}"
@@ -30,6 +33,7 @@ PROTO {PROTOS[kind]} [
   field SFRotation rotation        0 0 1 0
   field SFString   name            "{kind}"
   field SFColor    color           0.8 0.8 0.8
+  field SFFloat    halo            {2 * body.radius:g}
   field SFString   controller      "<extern>"
   field SFBool     supervisor      FALSE
   field SFBool     synchronization TRUE
@@ -52,14 +56,24 @@ PROTO {PROTOS[kind]} [
           }}
         ]
       }}
+      Pose {{
+        translation 0 0 {FLOOR_GAP / 2:g}
+        children [
+          Shape {{
+            appearance PBRAppearance {{ baseColor IS color transparency 0.5 roughness 1 metalness 0 }}
+            geometry Cylinder {{ radius IS halo height {FLOOR_GAP / 2:g} }}
+            castShadows FALSE
+          }}
+        ]
+      }}
       LED {{
-        translation {0.25 * body.radius:g} 0 {body.height:g}
+        translation {0.55 * body.radius:g} 0 {body.height:g}
         name "{LED}"
         color [ 1 0.9 0.2 ]
         children [
           Shape {{
             appearance PBRAppearance {{ baseColor 0.1 0.1 0.1 roughness 1 metalness 0 }}
-            geometry Cylinder {{ radius {0.6 * body.radius:g} height 0.002 }}
+            geometry Cylinder {{ radius {0.4 * body.radius:g} height 0.002 }}
           }}
         ]
       }}
@@ -93,7 +107,9 @@ def _wheel(body: Body, motor: str, y: float) -> str:
     return f"""\
       HingeJoint {{
         jointParameters HingeJointParameters {{ axis 0 1 0 anchor {hub} }}
-        device [ RotationalMotor {{ name "{motor}" maxVelocity {wheels.max_speed!r} maxTorque {torque:.2g} }} ]
+        device [
+          RotationalMotor {{ name "{motor}" maxVelocity {wheels.max_speed!r} maxTorque {torque:.2g} sound "" }}
+        ]
         endPoint Solid {{
           translation {hub}
           name "{motor.removesuffix(" motor")}"

@@ -32,8 +32,11 @@ class Scene(NamedTuple):
     """The URDF that names each Webots robot's plugin."""
 
 
-def stage(folder: Path, match: Match, robot: str = "elisa3") -> Scene:
-    """Write the files under `folder`. `robot` is one kind for all, or one for each robot with the prey last."""
+def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False) -> Scene:
+    """Write the files under `folder`. `robot` is one kind for all, or one for each robot with the prey last.
+
+    With `pause`, the simulation pauses itself at its first tick.
+    """
     game = match.load().game
     PREDATORS.check("in Webots, the number of predators", game.predators)
     fleet = _fleet(robot, game.names)
@@ -47,7 +50,9 @@ def stage(folder: Path, match: Match, robot: str = "elisa3") -> Scene:
     )
 
     path = world.write(folder, fleet)
-    descriptions = {world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet))}
+    descriptions = {
+        world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet), pause=str(pause))
+    }
     descriptions |= {name: _describe(folder, "Drive", name, match, kind=kind) for name, kind in fleet.items()}
     return Scene(match, path, descriptions)
 

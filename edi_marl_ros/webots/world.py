@@ -1,5 +1,6 @@
 """The arena and a fleet as a Webots world. `python -m edi_marl_ros.webots.world` rewrites the shipped files."""
 
+import math
 from collections.abc import Mapping
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from edi_marl_ros import files
 from edi_marl_ros.game.rules import PREY, Game
 from edi_marl_ros.motion.body import load_body
-from edi_marl_ros.motion.particle import ARENA
+from edi_marl_ros.motion.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.webots.proto import HEADER, PROTOS, proto
 
 WORLD = "world"
@@ -16,6 +17,11 @@ TIME_STEP = 5
 """Milliseconds of one physics step. The driver takes only whole numbers, so ticks last 13 and 12 steps in turn."""
 WALL_THICKNESS, WALL_HEIGHT = 0.05, 0.06
 MATERIALS = ("tyre", "shell", "floor", "wall")
+FIELD_OF_VIEW, WIDEST_VIEW = 0.785, 2.4
+"""Radians across the longer side of Webots' view, and the most by which that side may exceed the other."""
+DOWNWARDS = "-0.57735 0.57735 0.57735 2.0944"
+SILENT = 'bumpSound "" rollSound "" slideSound ""'
+"""The default sounds are remote files, for which loading the world would wait."""
 
 
 def write(folder: Path, fleet: Mapping[str, str]) -> Path:
@@ -30,6 +36,7 @@ def world(fleet: Mapping[str, str]) -> str:
     """Return the world. Its walls stand one radius outside the arena, where they stop a centre as the game does."""
     middle = ARENA + max(load_body(kind).radius for kind in fleet.values()) + WALL_THICKNESS / 2
     side = 2 * middle + WALL_THICKNESS
+    eye = WALL_HEIGHT + WIDEST_VIEW * side / 2 / math.tan(FIELD_OF_VIEW / 2)
     along_x, along_y = f"{side:g} {WALL_THICKNESS:g}", f"{WALL_THICKNESS:g} {side:g}"
     walls = {
         "north": (f"0 {middle:g}", along_x),
@@ -42,7 +49,7 @@ def world(fleet: Mapping[str, str]) -> str:
         *(f'EXTERNPROTO "../protos/{PROTOS[kind]}.proto"' for kind in sorted(set(fleet.values()))),
         "",
         _world_info(),
-        "Viewpoint { orientation -0.57735 0.57735 0.57735 2.0944 position 0 0 5 }",
+        f"Viewpoint {{ fieldOfView {FIELD_OF_VIEW} orientation {DOWNWARDS} position 0 0 {eye:.2f} }}",
         "Background { skyColor [ 0.75 0.8 0.85 ] }",
         "DirectionalLight { ambientIntensity 1 direction 0.3 0.4 -1 intensity 2 }",
         _fixture("floor", "floor", "0 0 0", f"Plane {{ size {side:g} {side:g} }}", 0.9),
@@ -60,7 +67,7 @@ def _world_info() -> str:
     # Every pair is listed, because the others would bounce.
     contacts = "".join(
         f'    ContactProperties {{ material1 "{one}" material2 "{other}" '
-        f"coulombFriction [ {int((one, other) == ('tyre', 'floor'))} ] bounce 0 }}\n"
+        f"coulombFriction [ {int((one, other) == ('tyre', 'floor'))} ] bounce 0 {SILENT} }}\n"
         for one, other in combinations_with_replacement(MATERIALS, 2)
     )
     return f"""WorldInfo {{
@@ -89,8 +96,8 @@ def _fixture(name: str, material: str, translation: str, geometry: str, grey: fl
 
 
 def _robot(name: str, kind: str, y: float) -> str:
-    color = "0.1 0.6 0.3" if name == PREY else "0.8 0.2 0.15"
-    return f'DEF {name.upper()} {PROTOS[kind]} {{ translation 0 {y:g} 0 name "{name}" color {color} }}'
+    color, halo = ("0.1 0.6 0.3", PREY_RADIUS) if name == PREY else ("0.8 0.2 0.15", PREDATOR_RADIUS)
+    return f'DEF {name.upper()} {PROTOS[kind]} {{ translation 0 {y:g} 0 name "{name}" color {color} halo {halo} }}'
 
 
 if __name__ == "__main__":

@@ -131,6 +131,16 @@ def test_the_launch_gives_the_driver_plain_strings(classes, port):
     assert not Path(webots["world"]).exists()
 
 
+def test_a_paused_launch_lets_the_drivers_connect_first(classes, port):
+    with pytest.raises(UserError, match="needs gui:=true"):
+        described("tag_webots.launch.py", gui="false", mode="pause", port=str(port))
+    described("tag_webots.launch.py", mode="pause", port=str(port))
+    assert classes.WebotsLauncher.call_args.kwargs["mode"] == "realtime"
+    (parameters,) = classes.WebotsController.call_args_list[0].kwargs["parameters"]
+    assert "<pause>True<" in Path(parameters["robot_description"]).read_text()
+    classes.OnShutdown.call_args.kwargs["on_shutdown"]()
+
+
 def test_without_webots_the_launch_says_how_to_get_it_and_does_not_prompt(classes, driver, port):
     driver.get_webots_home = lambda: None
     with pytest.raises(UserError, match=r"not found: install .* tag_sim\.launch\.py"):

@@ -31,6 +31,7 @@ def test_tag_keeps_its_score(tmp_path, delay):
     diffdrive = evaluate.scores(load("tag"), Trial(500)).thesis_score.mean()
     assert kept.mean() + 2 * kept.std(ddof=1) / len(kept) ** 0.5 > diffdrive - 0.2 * abs(diffdrive)
     assert engine.worst_tilt < 30 and not engine.console
+    assert delay or min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
 
 
 def test_a_seed_gives_the_same_run_again(tmp_path):

@@ -61,8 +61,8 @@ class Rig(PlainNode):
 @pytest.fixture
 def rig(tmp_path):
     @contextmanager
-    def start(robot="elisa3"):
-        scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")), robot)
+    def start(robot="elisa3", pause=False):
+        scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")), robot, pause)
         shipped = files.share() / "worlds/tag.wbt" if robot == "elisa3" else None
         with Session(scene, shipped) as session:
             robots = Rig(scene, session)
@@ -115,6 +115,23 @@ def test_robots_rest_where_a_reset_puts_them(rig, robot):
             assert all(
                 abs(body.qpos[2]) < 0.0002 and abs(body.qvel[:3]).max() < 0.001 for body in robots.engine.free.values()
             )
+
+
+def test_a_reset_puts_the_wheels_just_into_the_floor(rig):
+    with rig() as robots:
+        robots.call(LANES)
+        robots.until(lambda: robots.run(STILL, 1).size and robots.engine.writes)
+        assert [robots.engine.writes[name, "translation"][2] for name in NAMES] == [-0.00005] * 3
+
+
+@pytest.mark.parametrize("pause", [False, True])
+def test_the_world_pauses_once_if_asked(rig, pause):
+    with rig(pause=pause) as robots:
+        robots.run(STILL, 1)
+        assert robots.engine.paused == pause
+        robots.engine.paused = False
+        robots.run(STILL, 3)
+        assert not robots.engine.paused
 
 
 def test_four_ticks_last_a_quarter_second_on_one_clock(rig):

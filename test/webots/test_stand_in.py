@@ -39,7 +39,7 @@ def test_it_offers_only_calls_that_webots_has(facts):
     [
         ("tag.wbt", "Background", "Backdrop", "unknown node"),
         ("tag.wbt", "randomSeed 0", "randomSeed 0.5", "must be SFInt32"),
-        ("tag.wbt", "position 0 0 5", "position 0 5", "must be SFVec3f"),
+        ("tag.wbt", "position 0 0 ", "position 0 ", "must be SFVec3f"),
         ("tag.wbt", "supervisor TRUE", "supervisor 1", "must be SFBool"),
         ("tag.wbt", "color 0.1", "colour 0.1", "no field colour"),
         ("Elisa3.proto", "maxTorque", "maxForce", "no field maxForce"),

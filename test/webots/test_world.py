@@ -1,3 +1,4 @@
+import math
 import re
 import xml.etree.ElementTree as ET
 
@@ -7,6 +8,7 @@ from support.webots import vrml
 from support.webots.engine import Engine
 
 from edi_marl_ros import Game, UserError, files
+from edi_marl_ros.game.rewards import TAG_DISTANCE
 from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.webots import world
@@ -34,9 +36,34 @@ def test_every_node_field_and_type_is_one_that_webots_has(tmp_path, facts):
 def test_the_only_assets_are_the_protos_beside_the_world(tmp_path):
     path = world.write(tmp_path, MIXED)
     texts = "".join(file.read_text() for file in tmp_path.glob("*/*"))
-    urls = re.findall(r'"([^"\n]*[./][^"\n]*)"', texts)
+    urls = [text for text in re.findall(r'"([^"\n]*)"', texts) if "." in text or "/" in text]
     assert urls == ["../protos/Elisa3.proto", "../protos/EPuck.proto"]
     assert all((path.parent / url).is_file() for url in urls)
+
+
+def everything(nodes):
+    for node in nodes:
+        if isinstance(node, vrml.Node):
+            yield node
+            yield from everything(value for values in node.fields.values() for value in values)
+
+
+def test_no_sound_is_left_at_its_remote_default():
+    sounds = {"ContactProperties": ("bumpSound", "rollSound", "slideSound"), "RotationalMotor": ("sound",)}
+    nodes = everything(vrml.read(SHIPPED))
+    assert [node.one(name) for node in nodes for name in sounds.get(node.kind, ())] == [""] * (3 * 10 + 6)
+
+
+def test_a_wide_window_shows_the_whole_arena_and_discs_that_meet_at_a_tag():
+    nodes = vrml.read(SHIPPED)
+    (view,) = (node for node in nodes if node.kind == "Viewpoint")
+    assert 1.08 < view.fields["position"][2] * math.tan(view.one("fieldOfView") / 2) / (21 / 9) < 1.2
+    predator, _, prey = (
+        max(part.one("radius") for part in everything([robot]) if part.kind == "Cylinder")
+        for robot in nodes
+        if robot.label
+    )
+    assert predator + prey == pytest.approx(TAG_DISTANCE)
 
 
 @pytest.mark.parametrize("kind", PROTOS)

@@ -34,6 +34,9 @@ class Supervisor:
     def simulationQuit(self, status):
         self._engine.quit = status
 
+    def simulationSetMode(self, mode):
+        self._engine.paused = mode == 0
+
     def getFromDef(self, d):
         if not self.getSupervisor():
             return self._engine.complain("Error: ignoring illegal call to getFromDef() in a 'Robot' controller.")

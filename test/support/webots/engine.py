@@ -23,7 +23,7 @@ class Engine:
         self.free = {name: self.data.joint(name) for name, node in self.robots.items() if node.one("physics")}
         self.steps, self.writes, self.frozen = 0, {}, set()
         self.speeds = np.zeros(self.model.nu)
-        self.quit = None
+        self.paused, self.quit = False, None
         """The status with which a controller asked to quit."""
         self.console = []
         """The errors and warnings that Webots would print. None of them raises."""

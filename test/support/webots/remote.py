@@ -2,6 +2,8 @@
 
 python -m support.webots.remote webots --port=PORT --mode=MODE WORLD
 WEBOTS_CONTROLLER_URL=ipc://PORT/ROBOT python -m support.webots.remote driver -p robot_description:=URDF
+
+SIGUSR1 stands for the play button.
 """
 
 import os
@@ -20,6 +22,13 @@ def address(port):
     return f"/tmp/edi_marl_ros-{os.getuid()}-webots-{port}"
 
 
+def wait_for_play(engine):
+    began = time.monotonic()
+    while engine.paused:
+        time.sleep(0.05)
+    return time.monotonic() - began
+
+
 def webots(arguments):
     from support.webots import api
     from support.webots.engine import Engine
@@ -35,6 +44,9 @@ def webots(arguments):
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    engine.paused = options["--mode"] == "pause"
+    signal.signal(signal.SIGUSR1, lambda *_: setattr(engine, "paused", False))
+    wait_for_play(engine)  # The controllers' sockets open only at the first step.
     with suppress(KeyboardInterrupt), connection.Listener(address(options["--port"]), backlog=16) as listener:
         peers = [listener.accept() for _ in engine.robots]
         try:
@@ -49,6 +61,7 @@ def webots(arguments):
                             busy.remove(peer)
                         else:
                             peer.send(share(getattr(objects[request[0]], request[1])(*request[2:])))
+                began += wait_for_play(engine)
                 engine.advance()
                 if options["--mode"] == "realtime":
                     time.sleep(max(0, began + engine.time - time.monotonic()))
