@@ -23,7 +23,8 @@ def blocks(page):
 @pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with patch.dict(os.environ), patch.multiple(checkup, MIN_RATE=0, MAX_LATENCY=5), Terminal() as terminal:
+    monkeypatch.setattr(checkup.Examiner, "_time_at", lambda *_: 0.0)  # A busy machine is late.
+    with patch.dict(os.environ), patch.multiple(checkup, MIN_RATE=0), Terminal() as terminal:
         for language, block in blocks(page):
             if language == "python":
                 exec(block, {})

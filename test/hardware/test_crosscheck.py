@@ -10,9 +10,9 @@ from edi_marl_ros.hardware.floor.place import Place
 PERIOD, TRACK = 0.03, 0.05
 
 
-def drive(seed, speed=0.1, latency=0.0, grip=1.0, seconds=12, see=lambda now, place, first: place):
+def drive(seed, speed=0.1, latency=0.0, grip=1.0, seconds=12, allowed=0.15, see=lambda now, place, first: place):
     """Stop the wheels at the first trouble, as a fleet does. Return its time and what is said 2 s later."""
-    draw, check, places, command, found = random.Random(seed), CrossCheck(speed), [Place()], (0.0, 0.0), None
+    draw, check, places, command, found = random.Random(seed), CrossCheck(speed, allowed), [Place()], (0.0, 0.0), None
     for frame in range(round(seconds / PERIOD)):
         now = frame * PERIOD
         if found:
@@ -31,14 +31,14 @@ def drive(seed, speed=0.1, latency=0.0, grip=1.0, seconds=12, see=lambda now, pl
 
 
 @pytest.mark.parametrize("speed", [0.03, 0.1, 0.5])
-@pytest.mark.parametrize("latency", [0, 0.1, 0.24])
+@pytest.mark.parametrize(("latency", "allowed"), [(0, 0.15), (0.15, 0.15), (0.45, 0.5)])
 @pytest.mark.parametrize("grip", [0.75, 1, 1.1])
-def test_noise_slip_and_a_fair_latency_are_no_trouble(speed, latency, grip):
-    assert [drive(seed, speed, latency, grip) for seed in range(2)] == [(None, "")] * 2
+def test_noise_slip_and_a_fair_latency_are_no_trouble(speed, latency, allowed, grip):
+    assert [drive(seed, speed, latency, grip, allowed=allowed) for seed in range(2)] == [(None, "")] * 2
 
 
 @pytest.mark.parametrize("speed", [0.1, 0.5])
-@pytest.mark.parametrize("latency", [0.5, 0.9, 1.5])
+@pytest.mark.parametrize("latency", [0.33, 0.5, 1.5])
 @pytest.mark.parametrize("seed", range(3))
 def test_late_poses_are_named_with_their_latency(speed, latency, seed):
     found, trouble = drive(seed, speed, latency)

@@ -6,12 +6,11 @@ from collections import deque
 import numpy as np
 
 from edi_marl_ros.hardware.floor.place import Place
+from edi_marl_ros.nodes.graph.match import LATENCY
 from edi_marl_ros.nodes.graph.messages import STILL, Command
 from edi_marl_ros.nodes.graph.poses import FRESH, JITTER, OVERSPEED
 
-MAX_LATENCY = 0.25
-"""The most seconds from a command to the pose that shows it."""
-LAGS = np.arange(41) * 0.05
+LAGS = np.arange(41) / 20
 """The latencies that are tried, in seconds."""
 EDGES = np.linspace(-2, 0, 9)
 """Seconds from now, between which the pose's motion is compared with the commands. The later half judges it."""
@@ -19,8 +18,8 @@ ARM = 0.03
 """Metres that a turn of one radian counts for."""
 SLACK, SLIP = 0.02, 0.4
 """The motion may differ from the commands by these metres, and this share of the way commanded."""
-FROZEN = 0.4
-"""Seconds for which a pose may stay the very same while its robot is driven faster than `CRAWL` m/s."""
+FROZEN = 0.2
+"""Seconds beyond the latency for which a pose may stay the very same, if driven faster than `CRAWL` m/s."""
 CRAWL = 0.01
 PERIOD = 0.1
 """Seconds between two comparisons."""
@@ -28,10 +27,13 @@ ASTRAY = "its pose does not follow its wheels"
 
 
 class CrossCheck:
-    """Compares one robot's places with its commands. Lengths are real metres, and `speed` is its limit in m/s."""
+    """Compares one robot's places with its commands. Lengths are real metres.
 
-    def __init__(self, speed: float) -> None:
-        self._limit = OVERSPEED * speed
+    `speed` is its limit in m/s, and `latency` the most seconds from a command to the pose that shows it.
+    """
+
+    def __init__(self, speed: float, latency: float = LATENCY) -> None:
+        self._limit, self._latency = OVERSPEED * speed, latency
         self._totals: deque[np.ndarray] = deque()
         """The time, then the way ahead, to the left and round so far: as seen, and as commanded."""
         self._place, self._command, self._blind = Place(), STILL, False
@@ -71,7 +73,7 @@ class CrossCheck:
         self._place, self._command, self._leap, self._blind = place, command, "", False
         while self._totals[0][0] < now + EDGES[0] - LAGS[-1] and len(self._totals) > 2:
             self._totals.popleft()
-        if now - self._moved > FROZEN:
+        if now - self._moved > self._latency + FROZEN:
             self._fault = self._fault or ASTRAY
         if now >= self._compared + PERIOD:
             self._compared = now
@@ -82,12 +84,12 @@ class CrossCheck:
         times, *totals = np.transpose(self._totals)
         seen = np.diff([np.interp(now + EDGES, times, total) for total in totals[:3]])[:, None]
         asked = np.diff([np.interp(now + EDGES - LAGS[:, None], times, total) for total in totals[3:]])
-        error, way, prompt = np.linalg.norm(seen - asked, axis=0), np.linalg.norm(asked, axis=0), LAGS <= MAX_LATENCY
+        error, way, prompt = np.linalg.norm(seen - asked, axis=0), np.linalg.norm(asked, axis=0), self._latency >= LAGS
         misfit = error.sum(axis=1)
         best, least = misfit.argmin(), misfit[prompt].min()
         moved = np.linalg.norm(seen, axis=0).sum()
-        if LAGS[best] > MAX_LATENCY + 0.06 and least > SLACK / 2 and misfit[best] < min(least, moved) / 3:
+        if LAGS[best] > self._latency + 0.06 and least > SLACK / 2 and misfit[best] < min(least, moved) / 3:
             if self._fault in ("", ASTRAY):
-                self._fault = f"its poses come {LAGS[best]:.1f} s after its commands, and the limit is {MAX_LATENCY} s"
+                self._fault = f"its poses come {LAGS[best]:.2f} s late, but the fleet's latency is {self._latency} s"
         elif (error - SLIP * way)[prompt, len(EDGES) // 2 :].sum(axis=1).min() > SLACK:
             self._fault = self._fault or ASTRAY

@@ -11,7 +11,6 @@ import numpy as np
 
 from edi_marl_ros.errors import Finding
 from edi_marl_ros.hardware.devices.topics import BATTERY, Battery
-from edi_marl_ros.hardware.floor.crosscheck import MAX_LATENCY
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.setup import deployment
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet
@@ -113,7 +112,9 @@ class Examiner:
         yield driven, f"its pose moved {1000 * abs(moved):.0f} mm of the {1000 * asked:.0f} asked{advice}"
         if driven:
             latency = self._time_at(name, began, start, abs(moved) / 2) - began - NUDGE / 2
-            yield latency <= MAX_LATENCY, f"{1000 * latency:.0f} ms from command to pose (at most {MAX_LATENCY} s)"
+            prompt = latency <= self.fleet.latency
+            advice = "" if prompt else f"; shorten it, or raise the fleet's latency from {self.fleet.latency} s"
+            yield prompt, f"{1000 * latency:.0f} ms from command to pose{advice}"
             yield from self._turn(name, -cmath.phase(moved))
 
     def _turn(self, name: str, offset: float) -> Iterator[Finding]:
