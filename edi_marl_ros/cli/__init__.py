@@ -19,6 +19,7 @@ COMMANDS = {
     "export": "write a recorded run as an MCAP bag",
     "study": "run many trainings and write a report",
     "import-thesis": "turn the thesis author's checkpoints into a model",
+    "markers": "write the markers for a fleet's camera as a PDF",
     "doctor": "check an installation or a fleet",
     "replay-poses": "tell what sharing a recorded trajectory would save",
     "make-key": "write a new key for the radio",

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from importlib import import_module
 
+from edi_marl_ros.cli import options
 from edi_marl_ros.errors import Finding, UserError
 from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
 
@@ -16,6 +17,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=PORT, help=f"the port meant for Webots (default: {PORT})")
     parser.add_argument("--fleet", metavar="FILE", help="check these real robots instead of Webots")
     parser.add_argument("--nudge", action="store_true", help="move each robot of the fleet a little to test it")
+    explanation = "where to save what the fleet's camera sees (default: camera.png)"
+    parser.add_argument("--picture", type=options.path, default="camera.png", metavar="FILE.png", help=explanation)
 
 
 def run(arguments: Namespace) -> int:
@@ -41,7 +44,14 @@ def _findings(arguments: Namespace) -> Iterator[Finding]:
         yield from check_webots(arguments.port)
     elif ros[0]:
         from edi_marl_ros.hardware.setup.checkup import check_fleet
+        from edi_marl_ros.hardware.setup.fleet import load_fleet
 
+        if load_fleet(arguments.fleet).camera:
+            from edi_marl_ros.camera.pictures.checkup import check_camera
+
+            yield from (findings := check_camera(arguments.fleet, arguments.picture))
+            if not all(ok for ok, _ in findings):
+                return
         yield from check_fleet(arguments.fleet, arguments.nudge)
 
 

@@ -1,4 +1,4 @@
-"""The `adapter` node: a lab's motion capture and odometry, as poses in the game's terms."""
+"""The `adapter` node: a lab's camera, motion capture, localisation or odometry, as poses in the game's terms."""
 
 import math
 import sys
@@ -15,6 +15,7 @@ from edi_marl_ros.hardware.setup.fleet import Fleet, Part
 from edi_marl_ros.hardware.setup.wiring import miswired
 from edi_marl_ros.nodes.graph.messages import UNDER_WAY, Pose
 from edi_marl_ros.nodes.graph.node import PlainNode, serve
+from edi_marl_ros.nodes.graph.pose_sources import listen_to_pose
 from edi_marl_ros.nodes.graph.topics import ORIGIN, POSE, TROUBLE, Bus
 
 POSE_PERIOD = 0.028
@@ -27,14 +28,13 @@ class Adapter:
 
     def __init__(self, bus: Bus, fleet: Fleet, name: str, clock: Callable[[], float] = time.monotonic) -> None:
         robot, self.bus, self.name, self.scale, self.clock = fleet.robots[name], bus, name, fleet.arena.scale, clock
-        self._locator, self._check = locator(fleet.arena, robot), CrossCheck(fleet.speed)
+        self._locator, self._check = locator(fleet.arena, robot), CrossCheck(fleet.speed, fleet.latency)
         self._gate = Gate(bus, fleet, name, clock)
         self._passed = self._sound = -math.inf
         self._show, self._tell = bus.sender(POSE, name), bus.sender(TROUBLE, name)
         self.wiring = self._said = ""
         if robot.by_odometry:
             bus.sender(ORIGIN, name)(time.time())
-        bus.listen(topics.source(fleet, name), self._sighted, name)
 
     def report(self) -> None:
         """Publish what is wrong, if anything is."""
@@ -44,7 +44,8 @@ class Adapter:
                 self.bus.say(f"{self.name}: {trouble}")
         self._said = trouble
 
-    def _sighted(self, sighting: topics.Sighting) -> None:
+    def sighted(self, sighting: topics.Sighting) -> None:
+        """Take in what its source reports."""
         now, stamp = self.clock(), sighting.time or time.time()
         place = self._locator.locate(sighting.place, now) if math.isfinite(sum(sighting.place)) else LOST
         if abs(stamp - self._passed) < POSE_PERIOD:
@@ -70,8 +71,16 @@ class AdapterNode(PlainNode):
                 self.create_timer(POSE_PERIOD, Virtual(self, fleet, name).roll)
             else:
                 adapter = Adapter(self, fleet, name)
+                self._connect(adapter, fleet)
                 self.create_timer(REPORT_PERIOD, adapter.report)
                 self.create_timer(WIRING_PERIOD, partial(self._inspect, adapter, fleet))
+
+    def _connect(self, adapter: Adapter, fleet: Fleet) -> None:
+        name = adapter.name
+        if fleet.robots[name].by_odometry:
+            self.listen(topics.wheels(fleet.robots[name]), adapter.sighted, name)
+        else:
+            listen_to_pose(self, fleet.source(name), lambda seen: adapter.sighted(topics.sighting(seen, fleet.arena)))
 
     def _inspect(self, adapter: Adapter, fleet: Fleet) -> None:
         adapter.wiring = miswired(self, fleet, adapter.name)

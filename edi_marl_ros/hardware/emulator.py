@@ -44,7 +44,7 @@ class Floor(ExitStack):
                 self.robots[name] = Chassis(start, EPuck2.TRACK)
                 self.enter_context(EPuck2(self.robots[name], link[1]))
             if robot.filmed:
-                self.cameras[name] = bus.sender(topics.mocap(fleet.camera(name), fleet.arena))
+                self.cameras[name] = bus.sender(topics.mocap(fleet.marker_topic(name), fleet.arena))
         if elisas:
             self.enter_context(Elisa3Station(elisas, fleet.emulator))
 

@@ -10,7 +10,9 @@ from support.graph import Probe
 from support.lab import save_fleet
 
 from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.nodes.graph.frames import STATIC, Link, Transform
 from edi_marl_ros.nodes.graph.messages import CHECKING, Pose
+from edi_marl_ros.nodes.graph.pose_sources import pose_topic, tf_topic
 from edi_marl_ros.nodes.graph.topics import CMD_VEL, PHASE, POSE, TROUBLE
 from edi_marl_ros.nodes.startup.processes import Running
 
@@ -81,9 +83,23 @@ def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_from_a_f
 
 def test_a_topic_of_the_wrong_type_is_named(lab):
     probe, _ = lab
-    marked, counted = probe.collect(TROUBLE, "predator_0"), probe.collect(TROUBLE, "predator_1")
-    probe.create_publisher(Odometry, "/lab/a", 1)
+    counted = probe.collect(TROUBLE, "predator_1")
     probe.create_subscription(Twist, "/b/cmd_vel", print, 1)
-    probe.until(lambda: marked and counted)
-    assert marked[-1] == "/lab/a carries Odometry, not PoseStamped"
+    probe.until(lambda: counted)
     assert counted[-1] == "its driver takes Twist on /b/cmd_vel, but driver.type is TwistStamped"
+
+
+def test_a_robots_own_localisation_may_be_a_topic_of_any_pose(lab):
+    probe, _ = lab
+    poses, send = probe.collect(POSE, "predator_0"), probe.sender(pose_topic("/lab/a", "nav_msgs/msg/Odometry"))
+    probe.until(lambda: send(Transform(time.time(), (1, 0.04, -3.1), (0, 1, 0, 0))) or poses)
+    assert poses[-1][1:] == pytest.approx((0.5, 0, 0))
+
+
+def test_the_shipped_turtlebots_are_followed_through_tf(domain):
+    pytest.importorskip("tf2_msgs")
+    with Probe() as probe, Running(base("turtlebot3", ["predator_1"])[:1]):
+        poses, send = probe.collect(POSE, "predator_1"), probe.sender(tf_topic("/tb3_1/tf"))
+        probe.sender(tf_topic("/tb3_1/tf", static=True))([Link("map", "odom", Transform(STATIC, (2.1, 0, 0)))])
+        probe.until(lambda: send([Link("odom", "base_footprint", Transform(time.time(), (0, -1.05, 0)))]) or poses)
+    assert poses[-1][1:] == pytest.approx((1, -0.5, 0))

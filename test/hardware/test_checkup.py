@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from nav_msgs.msg import Odometry
+from geometry_msgs.msg import Twist
 from support.graph import Probe
 from support.lab import mixed_fleet, save_fleet
 
@@ -48,9 +48,9 @@ def test_a_nudge_finds_a_wrong_marker_and_swapped_robots(entries, tmp_path, monk
 
 def test_a_robot_that_is_off_and_unseen_is_named(entries, tmp_path):
     with Probe() as probe:
-        probe.create_publisher(Odometry, "/emulated/lab/a", 1)
+        probe.create_publisher(Twist, "/prey/odom", 1)
         findings = list(checkup.Examiner(probe, load_fleet(save_fleet(entries, tmp_path))).examine(nudge=True))
     assert not any(ok for ok, _ in findings)
-    assert findings[1][1] == "predator_0: /emulated/lab/a carries Odometry, not PoseStamped"
+    assert findings[-1][1] == "prey: /prey/odom carries Twist, not Odometry"
     assert "predator_1: no answer at 3656" in findings[2][1]
     assert "predator_1: no pose from /lab/b" in findings[3][1]

@@ -66,9 +66,9 @@ def test_a_rehearsal_never_uses_the_robots_addresses(tmp_path):
     address = {"host": "127.0.0.1", "port": fleet["emulator"] + 1}
     assert rehearsal["predator_0_bridge"] == address | {"fleet": rehearsal["adapter"]["fleet"]}
     assert rehearsal["elisa3_bridge"]["emulator"] == fleet["emulator"]
-    assert load_fleet(save_fleet(fleet, tmp_path)).camera("predator_0") == "/emulated/lab/a"
+    assert load_fleet(save_fleet(fleet, tmp_path)).source("predator_0") == "/emulated/lab/a"
     real = load_fleet(save_fleet(fleet | {"emulator": None}, tmp_path))
-    assert (real.link("predator_0"), real.camera("predator_0")) == (("robot.invalid", 1001), "/lab/a")
+    assert (real.link("predator_0"), real.source("predator_0")) == (("robot.invalid", 1001), "/lab/a")
 
 
 def test_speed_starts_low_and_never_passes_the_slowest_motor(tmp_path):

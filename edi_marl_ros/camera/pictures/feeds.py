@@ -2,19 +2,21 @@
 
 import re
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import Image
 
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.hardware.setup.camera import Camera
 from edi_marl_ros.hardware.setup.member import TOPIC
-from edi_marl_ros.nodes.graph.node import PlainNode
-from edi_marl_ros.nodes.graph.topics import Topic, seconds, write_time
+from edi_marl_ros.nodes.graph.topics import seconds
 
 RATE = 30
 """Pictures a second that are asked of a device."""
@@ -42,38 +44,27 @@ Feed = Iterator[Frame | None]
 """Each step waits briefly and gives the newest picture, or None if none came. It ends when a video does."""
 
 
-def open_feed(node: PlainNode, camera: Camera, folder: Path) -> Feed:
-    """Open a camera's source. A relative path starts from `folder`."""
+def open_feed(node: Node, wait: Callable[[], None], camera: Camera, folder: Path) -> Feed:
+    """Open a camera's source. `wait` lets the node take its messages, and a relative path starts from `folder`."""
     if DEVICE.fullmatch(camera.source):
         return _device(camera)
     if (path := folder / Path(camera.source).expanduser()).is_file():
         return _video(path)
     if TOPIC.fullmatch(camera.source):
-        return _topic(node, camera.source)
+        return _topic(node, wait, camera.source)
     raise UserError(f"camera.source {camera.source!r} is not a device such as 0, a full topic name or a file")
 
 
-def image_topic(name: str) -> Topic[Frame]:
-    """Describe a topic of pictures, which are read as grey."""
-
-    def write(message: Image, frame: Frame) -> None:
-        write_time(message.header.stamp, frame.time)
-        message.height, message.width = frame.picture.shape
-        message.encoding, message.step = "mono8", message.width
-        del message.data[:]
-        message.data.frombytes(frame.picture.tobytes())
-
-    def read(message: Image) -> Frame:
-        check_known(f"encoding on {name},", [message.encoding], ENCODINGS)
-        depth, conversion = ENCODINGS[message.encoding]
-        if not 0 < message.width * depth <= message.step or not 0 < message.height * message.step == len(message.data):
-            raise UserError(f"a picture on {name} does not hold {message.width} by {message.height} pixels")
-        rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
-        pixels = rows[:, : message.width * depth].reshape(message.height, message.width, depth)
-        grey = pixels[..., 0].copy() if conversion is None else cv2.cvtColor(pixels, conversion)
-        return Frame(grey, seconds(message.header.stamp) or time.time())
-
-    return Topic(name, Image, write, read, "watched", depth=1)
+def read_image(message: Image) -> Frame:
+    """Return a picture in grey, with its own stamp if it has one."""
+    check_known("image encoding", [message.encoding], ENCODINGS)
+    depth, conversion = ENCODINGS[message.encoding]
+    if not 0 < message.width * depth <= message.step or not 0 < message.height * message.step == len(message.data):
+        raise UserError(f"an image does not hold {message.width} by {message.height} pixels, as it says")
+    rows = np.frombuffer(message.data, np.uint8).reshape(message.height, message.step)
+    pixels = rows[:, : message.width * depth].reshape(message.height, message.width, depth)
+    grey = pixels[..., 0].copy() if conversion is None else cv2.cvtColor(pixels, conversion)
+    return Frame(grey, seconds(message.header.stamp) or time.time())
 
 
 def _device(camera: Camera) -> Feed:
@@ -106,10 +97,17 @@ def _video(path: Path) -> Feed:
         raise UserError(f"{path} is not a video that OpenCV can read")
 
 
-def _topic(node: PlainNode, name: str) -> Feed:
-    frames: list[Frame] = []
-    node.listen(image_topic(name), frames.append)
+def _topic(node: Node, wait: Callable[[], None], name: str) -> Feed:
+    """Listen as reliably as the publisher allows. Best-effort, Fast DDS loses most pictures of a few megabytes."""
+    while not (publishers := node.get_publishers_info_by_topic(name)):
+        wait()
+        yield None
+    if (kind := publishers[0].topic_type) != "sensor_msgs/msg/Image":
+        raise UserError(f"{name} is a {kind}, but camera.source needs a sensor_msgs/msg/Image")
+    images: deque[Image] = deque(maxlen=1)
+    quality = QoSProfile(depth=1, reliability=publishers[0].qos_profile.reliability)
+    node.create_subscription(Image, name, lambda image: images.append(image), quality)
     while True:
-        node.turn()
-        yield frames[-1] if frames else None
-        frames.clear()
+        if not images:
+            wait()
+        yield read_image(images.pop()) if images else None

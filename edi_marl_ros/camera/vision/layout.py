@@ -7,6 +7,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.hardware.setup.fleet import Fleet
+
 DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
 CELLS = 6
 """Cells along a marker's side, with its black border."""
@@ -33,6 +36,18 @@ class Layout:
     """The side of the square between the centres of the corner markers."""
     camera_height: float
     robots: dict[str, Marker]
+
+    @classmethod
+    def of(cls, fleet: Fleet) -> "Layout":
+        """Number the markers of a fleet's robots that have `pose: camera`, by their seats in the game."""
+        if not (camera := fleet.camera):
+            raise UserError("the fleet has no camera; give it `camera: {height: METRES}`, and robots `pose: camera`")
+        robots = {
+            name: Marker(number, camera.side(fleet.arena.size, robot.kind), robot.body.height + camera.raised)
+            for number, name in enumerate(fleet.names, len(CORNERS))
+            if (robot := fleet.robots[name]).on_camera
+        }
+        return cls(fleet.arena.size, camera.height, robots)
 
     @property
     def corners(self) -> np.ndarray:

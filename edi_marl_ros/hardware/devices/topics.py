@@ -8,10 +8,12 @@ from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState
 
 from edi_marl_ros.hardware.floor.place import Place
-from edi_marl_ros.hardware.setup.fleet import Arena, Fleet
-from edi_marl_ros.hardware.setup.member import OwnDriver
+from edi_marl_ros.hardware.setup.fleet import Arena
+from edi_marl_ros.hardware.setup.member import Member, OwnDriver
 from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.frames import Transform
 from edi_marl_ros.nodes.graph.messages import STILL, Command, Pose
+from edi_marl_ros.nodes.graph.pose_sources import pose_topic
 from edi_marl_ros.nodes.graph.topics import Topic
 
 
@@ -33,6 +35,7 @@ class Battery(NamedTuple):
 
 def odometry(name: str = "/{}/odom") -> Topic[Sighting]:
     """Describe a bridge's odometry, or that of a user's driver."""
+    pose, floor = pose_topic(name, "nav_msgs/msg/Odometry").read, Arena()
 
     def write(message: Odometry, sighting: Sighting) -> None:
         topics.write_time(message.header.stamp, sighting.time)
@@ -41,8 +44,7 @@ def odometry(name: str = "/{}/odom") -> Topic[Sighting]:
         topics.CMD_VEL.write(message.twist.twist, sighting.motion)
 
     def read(message: Odometry) -> Sighting:
-        place = _seen_from_above(message.pose.pose, Arena())
-        return Sighting(topics.seconds(message.header.stamp), place, topics.CMD_VEL.read(message.twist.twist))
+        return sighting(pose(message), floor)._replace(motion=topics.CMD_VEL.read(message.twist.twist))
 
     return Topic(name, Odometry, write, read, depth=1)
 
@@ -56,18 +58,19 @@ def mocap(name: str, arena: Arena) -> Topic[Sighting]:
             position, turn = message.pose.position, message.pose.orientation
             position.y, position.z, turn.y, turn.z = 0.0, -position.y, turn.z, 0.0
 
-    def read(message: PoseStamped) -> Sighting:
-        return Sighting(topics.seconds(message.header.stamp), _seen_from_above(message.pose, arena))
-
-    return Topic(name, PoseStamped, write, read, depth=1)
+    pose = pose_topic(name, "geometry_msgs/msg/PoseStamped").read
+    return Topic(name, PoseStamped, write, lambda message: sighting(pose(message), arena), depth=1)
 
 
-def source(fleet: Fleet, name: str) -> Topic[Sighting]:
-    """Describe the topic that tells where a real robot is."""
-    robot = fleet.robots[name]
-    if not robot.by_odometry:
-        return mocap(fleet.camera(name), fleet.arena)
+def wheels(robot: Member) -> Topic[Sighting]:
+    """Describe the odometry of a robot's bridge or driver."""
     return odometry(robot.driver.odometry) if robot.driver else odometry()
+
+
+def sighting(seen: Transform, arena: Arena) -> Sighting:
+    """Project a pose on the floor."""
+    time, *place = seen.on_floor(arena.up)
+    return Sighting(time, Place(*place))
 
 
 def own_driver(driver: OwnDriver) -> Topic[tuple[float, Command]]:
@@ -81,13 +84,6 @@ def own_driver(driver: OwnDriver) -> Topic[tuple[float, Command]]:
         topics.CMD_VEL.write(message.twist if stamped else message, (speed * driver.scale, yaw_rate * driver.yaw_scale))
 
     return Topic(driver.topic, TwistStamped if stamped else Twist, write, lambda message: message, depth=1)
-
-
-def _seen_from_above(pose: Any, arena: Arena) -> Place:
-    """Project a pose on the floor. A lost marker's orientation of all zeros gives no heading."""
-    at, x, y, z, w = pose.position, *(getattr(pose.orientation, axis) for axis in "xyzw")
-    ahead = arena.from_above(w * w + x * x - y * y - z * z, 2 * (x * y + w * z), 2 * (x * z - w * y))
-    return Place(*arena.from_above(at.x, at.y, at.z), math.atan2(*ahead[::-1]) if any(ahead) else math.nan)
 
 
 def _write_battery(message: BatteryState, battery: Battery) -> None:

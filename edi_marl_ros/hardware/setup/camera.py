@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.settings import Range, Settings
 
 CARD = 1.6
@@ -27,7 +28,7 @@ class Camera(Settings):
     raised: Annotated[float, Range(0, 0.5, "it is in metres")] = 0.0
     """How far the markers are above the tops of the robots."""
 
-    def side(self, arena: float, radius: float) -> float:
-        """Return the side of the marker for a robot of this radius in an arena of this size, all in metres."""
-        fitting = max(MARKER_SHARE * arena, 2 * radius / CARD - 0.0005)
+    def side(self, arena: float, kind: str) -> float:
+        """Return the side of the marker for a kind of robot in an arena of this size, in metres."""
+        fitting = max(MARKER_SHARE * arena, 2 * load_body(kind).radius / CARD - 0.0005)
         return self.marker_size or round(min(fitting, MARKER_SIZES.high), 3)

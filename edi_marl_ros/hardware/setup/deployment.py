@@ -64,6 +64,12 @@ def base(file: str, names: Sequence[str]) -> list[Process]:
     return [*processes, _node("emulator", parameters)] if fleet.emulator else processes
 
 
+def tracker(file: str) -> list[Process]:
+    """Describe the node that watches through a fleet's camera, if it has one."""
+    parameters = {"fleet": str(locate(file))}
+    return [Process("tracker", "edi_marl_ros.camera.tracker", parameters)] if load_fleet(file).camera else []
+
+
 def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     """Describe a run on a fleet, or the part of it that `only` names: robots and `supervisor`, between commas."""
     fleet = load_fleet(file)
@@ -74,6 +80,7 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     processes = [replace(node, essential=node.name == SUPERVISOR) for node in everyone if node.name in chosen]
     if SUPERVISOR in chosen:
         processes.append(Process("homing", "edi_marl_ros.hardware.homing", {"fleet": str(locate(file))}))
+        processes += tracker(file)
     if robots := [name for name in fleet.names if name in chosen]:
         processes += base(file, robots)
     if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":

@@ -1,6 +1,6 @@
 """The fleet file: which robots there are, and where they play."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +11,8 @@ from edi_marl_ros.game.rewards import TAG_DISTANCE
 from edi_marl_ros.game.rules import PREY, Game
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.floor.route import BERTH
-from edi_marl_ros.hardware.setup.member import Member, Metres
+from edi_marl_ros.hardware.setup.camera import CARD, Camera
+from edi_marl_ros.hardware.setup.member import TOPIC, Member, Metres
 from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
 from edi_marl_ros.settings import Range, Settings
@@ -60,6 +61,7 @@ class Fleet(Settings):
     """The longest time from a command until a pose shows it, in seconds. The guard allows for this much."""
     emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
+    camera: Camera | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -69,6 +71,7 @@ class Fleet(Settings):
                 f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}; "
                 "give `pose: virtual` to any that the lab lacks"
             )
+        self._fit_cards()
         self._check_links()
         self._check_room()
 
@@ -95,9 +98,28 @@ class Fleet(Settings):
             return "127.0.0.1", self.emulator + 1 + self.names.index(name)
         return link
 
-    def camera(self, name: str) -> str:
-        """Return the topic of a robot's marker. A rehearsal keeps off those of the real motion capture."""
-        return ("/emulated" if self.emulator else "") + self.robots[name].pose
+    def source(self, name: str) -> str:
+        """Return the topic or the TF frames that give a filmed robot's pose. A rehearsal keeps off the lab's own."""
+        if self.robots[name].on_camera:
+            return f"{'/emulated' if self.emulator else ''}/tracker/{name}/pose"
+        return self.marker_topic(name) if self.emulator else self.robots[name].pose
+
+    def marker_topic(self, name: str) -> str:
+        """Return the topic on which the emulator tells where a robot's marker truly is."""
+        pose = self.robots[name].pose
+        return "/emulated" + (pose if TOPIC.fullmatch(pose) else f"/{name}/marker")
+
+    def _fit_cards(self) -> None:
+        """Make a robot as wide as the card that it carries for the camera."""
+        carriers = {name: robot for name, robot in self.robots.items() if robot.on_camera}
+        if bool(carriers) != bool(self.camera):
+            raise UserError("`pose: camera` on a robot and a section such as `camera: {height: 2.1}` need each other")
+        for name, robot in carriers.items():
+            assert self.camera
+            if self.camera.height < 3 * (robot.body.height + self.camera.raised):
+                raise UserError(f"camera.height must be at least three times the height of {name}'s marker")
+            card = CARD * self.camera.side(self.arena.size, robot.kind) / 2
+            self.robots[name] = replace(robot, radius=max(robot.radius, card))
 
     def _check_links(self) -> None:
         uses = [use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use]

@@ -1,16 +1,17 @@
 """One robot of a fleet file: how it is reached and how it is seen."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.devices import epuck2
 from edi_marl_ros.motion.body import Body, load_body
+from edi_marl_ros.nodes.graph.frames import Source
 from edi_marl_ros.settings import Range, Settings
 
-ODOMETRY, VIRTUAL = "odometry", "virtual"
+CAMERA, ODOMETRY, VIRTUAL = "camera", "odometry", "virtual"
 TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*)(:(?P<port>.*))?", re.ASCII)
 ADDRESSES = Range(1, 65535)
@@ -38,13 +39,15 @@ class Member(Settings):
 
     kind: str
     pose: str
-    """A `PoseStamped` topic of the motion capture, `odometry`, or `virtual` for one that is only simulated."""
+    """`camera`, a topic of poses, TF frames such as `base_link in map`, `odometry`, or `virtual` to simulate it."""
     address: str = ""
     driver: OwnDriver | None = None
     marker: Metres = (0.0, 0.0, 0.0)
     """Where the motion capture's marker sits on the robot: ahead, to the left, and turned."""
     start: tuple[float, float, float] | None = None
     """Where in the arena it stands at launch, which odometry needs to know."""
+    radius: Annotated[float, Range(0, 1, "it is in metres")] = 0.0
+    """Its reach from its centre, if something on it overhangs its body."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,7 +60,7 @@ class Member(Settings):
             raise UserError("odometry needs start: [x, y, degrees] and, with a driver, its odometry topic")
         if any(self.marker) and not self.filmed:
             raise UserError(f"marker is for motion capture, not for `pose: {self.pose}`")
-        for topic in self.topics:
+        for topic in (Source.parse(use).topic if use == self.pose and " " in use else use for use in self.topics):
             if not TOPIC.fullmatch(topic):
                 raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
         self.link  # noqa: B018
@@ -65,7 +68,13 @@ class Member(Settings):
     @property
     def body(self) -> Body:
         """Its figures."""
-        return load_body(self.kind)
+        body = load_body(self.kind)
+        return replace(body, radius=self.radius) if self.radius > body.radius else body
+
+    @property
+    def on_camera(self) -> bool:
+        """Whether its pose comes from the fleet's own camera."""
+        return self.pose.lower() == CAMERA
 
     @property
     def by_odometry(self) -> bool:
@@ -79,14 +88,14 @@ class Member(Settings):
 
     @property
     def filmed(self) -> bool:
-        """Whether its pose comes from the motion capture."""
+        """Whether its pose is given in a frame of the lab, as by a camera, a motion capture or its own localisation."""
         return not (self.by_odometry or self.virtual)
 
     @property
     def topics(self) -> list[str]:
         """The user's topics that it names."""
         own = [self.driver.topic, *filter(None, [self.driver.odometry])] if self.driver else []
-        return [self.pose, *own] if self.filmed else own
+        return [self.pose, *own] if self.filmed and not self.on_camera else own
 
     @property
     def link(self) -> int | tuple[str, int] | None:

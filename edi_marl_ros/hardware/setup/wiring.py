@@ -9,10 +9,11 @@ from edi_marl_ros.hardware.setup.fleet import Fleet
 
 
 def miswired(node: Node, fleet: Fleet, name: str) -> str:
-    """Return which of a robot's topics has another type than it must, or nothing."""
-    source, driver = topics.source(fleet, name), fleet.robots[name].driver
-    if found := _other_type(node.get_publishers_info_by_topic(source.name(name)), source.type):
-        return f"{source.name(name)} carries {found}, not {source.type.__name__}"
+    """Return which of a robot's topics has another type than it must, or nothing. `pose` may have any type of pose."""
+    robot, driver = fleet.robots[name], fleet.robots[name].driver
+    wheels = topics.wheels(robot)
+    if robot.by_odometry and (found := _other_type(node.get_publishers_info_by_topic(wheels.name(name)), wheels.type)):
+        return f"{wheels.name(name)} carries {found}, not {wheels.type.__name__}"
     if driver and (
         found := _other_type(node.get_subscriptions_info_by_topic(driver.topic), topics.own_driver(driver).type)
     ):
