@@ -114,3 +114,10 @@ def test_swapped_corners_and_a_wrong_arena_size_are_named():
     rig.scene.lay(3, Place(0.75, -0.75, 0))
     assert rig.see(cards(), 1) == set()
     assert "out of order" in rig.tracker.troubles["camera"]
+
+
+def test_a_stalled_camera_costs_no_further_pictures_but_a_long_hidden_marker_must_prove_itself(rig):
+    rig.times = itertools.count(0.6, 1 / 30)
+    assert rig.see(cards(), 1) == {"low", "tall"}
+    rig.see(cards()[1:], 8)
+    assert rig.see(cards(), 1) == {"tall"}

@@ -9,8 +9,8 @@ SPEED, YAW_RATE = 0.7, 20.0
 """The most that a robot is believed to drive and turn, in m/s and rad/s."""
 SLACK = 0.02
 """Metres within which two sightings are at the same place."""
-GAP = 0.25
-"""Seconds for which a marker may be unseen and still continue its track."""
+MISSES, GAP = 6, 1.0
+"""Pictures in which a marker may be unseen, and seconds that may pass, before its track is broken."""
 PROOF = 4
 """Pictures in which a marker must be seen on one track before it is believed."""
 UNSEEN = "its marker is not seen; it must be in the picture, uncovered, flat and free of glare"
@@ -27,10 +27,12 @@ class Trust:
         self.trouble = UNSEEN
         """Why the last picture gave no place."""
         self._last, self._time, self._count = Place(), -math.inf, 0
+        self._misses = 0
         self._suspects: Sequence[Place] = ()
 
     def update(self, places: Sequence[Place], time: float) -> Place | None:
         """Return the robot's place, given where its marker is seen at a time in seconds, or None if in doubt."""
+        self._misses += 1
         if len(places) > 1:
             self._suspects, self._count = places, 0
             self.trouble = "its marker is seen twice; take the spare away, then push the robot a few centimetres"
@@ -40,7 +42,7 @@ class Trust:
             self.trouble = "its marker was seen twice; push the robot a few centimetres to show which one it is"
         else:
             self._count = self._count + 1 if self._continues(places[0], time - self._time) else 1
-            self._last, self._time = places[0], time
+            self._last, self._time, self._misses = places[0], time, 0
             if self._count >= PROOF:
                 self._suspects, self.trouble = (), ""
                 return places[0]
@@ -49,4 +51,5 @@ class Trust:
 
     def _continues(self, place: Place, gap: float) -> bool:
         step = self._last.to(place)
-        return 0 <= gap <= GAP and abs(step.point) < SLACK + SPEED * gap and abs(step.heading) < 0.2 + YAW_RATE * gap
+        recent = self._misses <= MISSES + 1 and 0 <= gap <= GAP
+        return recent and abs(step.point) < SLACK + SPEED * gap and abs(step.heading) < 0.2 + YAW_RATE * gap
