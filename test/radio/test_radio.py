@@ -50,6 +50,19 @@ def test_what_comes_before_the_greetings_waits_for_them():
     assert robot.payloads == [b"first"]
 
 
+def test_a_lossy_fleet_finishes_its_greetings_unprompted_and_then_falls_silent():
+    air = Air(loss=0.3)
+    stations = [air.join() for _ in range(9)]
+    air.wait(20, step=0.05)
+    air.loss = 0
+    air.log.clear()
+    for station in stations:
+        station.radio.send(Kind.STATE, b"")
+    air.wait(5, step=0.05)
+    assert len(air.log) == 9
+    assert [len(station.heard) for station in stations] == [8] * 9
+
+
 def test_a_start_is_not_heard_again_nor_after_the_stop_that_overtook_it():
     air, console, robot = pair()
     heard = say(air, console, b"start")
@@ -101,7 +114,8 @@ def test_holding_back_the_greetings_too_does_not_make_an_old_start_fresh():
     say(air, console, b"start", 1.5)
     robot.inbox += air.log
     air.wait(3)
-    assert (robot.payloads, robot.radio.joined) == ([], 1)
+    assert robot.radio.welcomes
+    assert not robot.heard
 
 
 @pytest.mark.parametrize("seed", range(8))

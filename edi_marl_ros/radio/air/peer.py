@@ -9,8 +9,10 @@ DRIFT = 2e-4
 """The most by which two machines' clocks are taken to differ in rate: twice the tolerance of a cheap crystal."""
 LEAD = 0.02
 """Seconds by which a burst may run the stamps ahead of the clock."""
-FIRST_PAUSE, LONGEST_PAUSE = 0.25, 2.0
-"""Seconds between requests for an echo. The pause doubles while they go unanswered."""
+FIRST_PAUSE, LONGEST_PAUSE = 0.2, 2.0
+"""Seconds between requests for an echo. The pause grows by half while they go unanswered."""
+PERSISTENCE = 10.0
+"""Seconds for which the requests go on after the last datagram that was in doubt."""
 
 
 @dataclass
@@ -25,9 +27,8 @@ class Peer:
     """The stamp of the last datagram taken from it, for each kind."""
     owed: bool = False
     """Whether it is waiting for our echo."""
-    doubted: bool = False
-    """Whether we want its echo."""
     ask_at: float = -math.inf
+    ask_until: float = -math.inf
     pause: float = FIRST_PAUSE
 
     def hear(self, stamp: int, now: float) -> None:
@@ -62,12 +63,20 @@ class Peer:
             self.proof = stamp, -math.inf
         return max(now - self.earliest(stamp), 0.0)
 
+    def doubt(self, now: float) -> None:
+        """Begin to ask for its echo, or go on."""
+        self.ask_until = now + PERSISTENCE
+
+    def trust(self) -> None:
+        """Stop asking for its echo."""
+        self.ask_until, self.pause = -math.inf, FIRST_PAUSE
+
     def asks(self, now: float) -> bool:
         """Return whether it is time to ask for its echo."""
-        return self.doubted and now >= self.ask_at
+        return self.ask_at <= now < self.ask_until
 
     def greeted(self, now: float) -> None:
         """Note that our greeting has echoed it, and has asked for its echo if that was due."""
         if self.asks(now):
-            self.doubted, self.ask_at, self.pause = False, now + self.pause, min(2 * self.pause, LONGEST_PAUSE)
+            self.ask_at, self.pause = now + self.pause, min(1.5 * self.pause, LONGEST_PAUSE)
         self.owed = False

@@ -16,7 +16,7 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.radio.air import datagram as wire
 from edi_marl_ros.radio.air.datagram import TICK, Datagram, Echo, Kind
 from edi_marl_ros.radio.air.keys import KEY_BYTES
-from edi_marl_ros.radio.air.peer import FIRST_PAUSE, LEAD, Peer
+from edi_marl_ros.radio.air.peer import LEAD, Peer
 
 MAX_AGE = 1.0
 TURN = 64
@@ -75,8 +75,8 @@ class Radio:
         self._key, self._medium, self._max_age, self._clock = key, medium, max_age, clock
         self.dropped: Counter[str] = Counter()
         """Datagrams by cause: `oversized`, `damaged`, `forged`, `replayed`, `stale` and `unsent`."""
-        self.joined = 0
-        """How many sessions have proved themselves so far. It rises when somebody joins or restarts."""
+        self.welcomes = 0
+        """How many greetings have echoed us. When it rises, somebody may have missed what we sent before."""
         self._peers: dict[int, Peer] = {}
         self._strangers: dict[int, Peer] = {}
         self._waiting: deque[tuple[float, Datagram]] = deque()
@@ -145,13 +145,14 @@ class Radio:
             earliest = self._began + (echo.stamp - self._first) * TICK
             if echo.session == self._session and self._began <= earliest <= now + 2 * LEAD:
                 peer.owed |= echo.asks
+                self.welcomes += 1
                 peer.prove(greeting.stamp, min(earliest, now))
         if peer.proof and self._strangers.pop(greeting.session, None):
             _remember(self._peers, greeting.session, peer)
-            self.joined += 1
-        peer.doubted = peer.age(greeting.stamp, now) > self._max_age / 2
-        if not peer.doubted:
-            peer.pause = FIRST_PAUSE
+        if peer.age(greeting.stamp, now) > self._max_age / 2:
+            peer.doubt(now)
+        else:
+            peer.trust()
 
     def _release(self, now: float) -> list[Heard]:
         """Pass on each datagram that is known to be fresh. The others wait a while for a proof, which we ask for."""
@@ -160,7 +161,8 @@ class Radio:
             arrived, datagram = waiting.popleft()
             peer = self._peer(datagram.session) or Peer()
             age = peer.age(datagram.stamp, now)
-            peer.doubted |= age > self._max_age / 2
+            if age > self._max_age / 2 and arrived == now:
+                peer.doubt(now)
             if datagram.stamp <= peer.newest.get(datagram.kind, -1):
                 self.dropped["replayed"] += 1
             # What was sent before we started may have been heard already, by the program that we replace.

@@ -21,7 +21,7 @@ class OverRadio:
     @property
     def audience(self) -> int:
         """A number that changes when somebody begins to listen."""
-        return self._radio.joined
+        return self._radio.welcomes
 
     def send(self, data: bytes) -> None:
         """Send to the team."""
