@@ -10,7 +10,7 @@ from support.air import free_ports
 from support.graph import Probe
 
 from edi_marl_ros import config
-from edi_marl_ros.comm.poses import PoseEstimate
+from edi_marl_ros.comm.poses import PoseEstimate, PoseSender
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.frames import Link, Transform
@@ -19,6 +19,7 @@ from edi_marl_ros.nodes.graph.pose_sources import tf_topic
 from edi_marl_ros.nodes.startup.processes import REFUSED, Process, Running
 from edi_marl_ros.radio.air.keys import make_key
 from edi_marl_ros.radio.sharing import teammates
+from edi_marl_ros.radio.sharing.carriers import OverDds
 from edi_marl_ros.radio.sharing.settings import Sharing
 
 pytestmark = pytest.mark.usefixtures("domain")
@@ -74,6 +75,23 @@ def test_a_late_teammate_follows_a_robot_that_drives_loses_its_pose_and_leaves(c
                 probe.until(lambda flag=flag: quiet[-1:] == [not flag])
                 change()
                 probe.until(lambda flag=flag: quiet[-1:] == [flag])
+
+
+def test_in_a_simulation_teammates_move_and_are_stamped_by_its_clock():
+    with Probe() as probe, Running([node("b", use_sim_time=True, near_tolerance=0.01)]):
+        heard, carrier = probe.collect(teammates.odometry_topic(), "b/teammates/a"), OverDds(probe)
+        clock, sender = probe.create_publisher(topics.CLOCK.type, "/clock", 1), PoseSender("a", heartbeat=600)
+
+        def at(seconds):
+            topics.CLOCK.write(message := topics.CLOCK.type(), seconds)
+            clock.publish(message)
+            return heard and topics.seconds(heard[-1].header.stamp) == seconds
+
+        probe.until(lambda: sender.refresh() or carrier.send(sender.update(0, 0, 0, 0)) or at(50))
+        carrier.send(sender.update(1, 1, 0, 0))
+        probe.until(lambda: at(50) and heard[-1].twist.twist.linear.x)
+        probe.until(lambda: at(150))
+        assert heard[-1].pose.pose.position.x == pytest.approx(101)
 
 
 @pytest.mark.skipif(not find_spec("tf2_msgs"), reason="this needs tf2_msgs, which a full ROS 2 has")
