@@ -11,6 +11,8 @@ from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.settings import Range
 
 SPEEDS = Range(0, 100)
+FIELD_RULES = ("velocity", "goal")
+"""The estimators that read a field of their own name, and take a number."""
 
 
 class Belief(NamedTuple):
@@ -49,33 +51,34 @@ def stamp(values: Array, step: Array) -> Array:
 class Estimator:
     """How a message's first field is taken to move after it was sent. Its other fields are held.
 
-    `hold` keeps it still, `line` follows the line through the last two messages, and `goal` moves it towards the
-    message's field `goal`. The sender predicts itself in the same way, so it knows how wrong its teammates are.
+    `hold` keeps it still, `line` follows the line through the last two messages, `velocity` moves it at the message's
+    field `velocity`, and `goal` moves it towards the field `goal`. The sender predicts itself in the same way, so it
+    knows how wrong its teammates are.
     """
 
     rule: str = "hold"
     speed: float = 0.0
-    """The distance that `goal` covers in one step."""
+    """For `goal`, the distance covered in one step. For `velocity`, the seconds that a step lasts."""
 
     @classmethod
     def parse(cls, text: str) -> "Estimator":
-        """Read `hold`, `line` or `goal:0.11`."""
+        """Read `hold`, `line`, `velocity:0.25` or `goal:0.11`."""
         rule, _, number = (part.strip() for part in text.lower().partition(":"))
-        check_known("estimator", [rule], ("hold", "line", "goal"))
-        if bool(number) != (rule == "goal"):
-            raise UserError(f"an estimator is hold, line or goal:METRES_A_STEP, not {text!r}")
+        check_known("estimator", [rule], ("hold", "line", *FIELD_RULES))
+        if bool(number) != (rule in FIELD_RULES):
+            raise UserError(f"an estimator is hold, line, velocity:SECONDS_A_STEP or goal:METRES_A_STEP, not {text!r}")
         speed = config.build(float, number or 0, f"the number in {text!r}")
         SPEEDS.check(f"the number in {text!r}", speed)
         return cls(rule, speed)
 
     def __str__(self) -> str:
-        return f"goal:{self.speed!r}" if self.rule == "goal" else self.rule
+        return f"{self.rule}:{self.speed!r}" if self.rule in FIELD_RULES else self.rule
 
     def check(self, schema: Schema) -> None:
         """Refuse messages that lack what this estimator reads."""
         shapes = {field.name: field.shape for field in schema.fields[1:]}
-        if self.rule == "goal" and shapes.get("goal") != schema.fields[0].shape:
-            raise UserError(f"the estimator {self} needs messages that carry one point named `goal`")
+        if self.rule in FIELD_RULES and shapes.get(self.rule) != schema.fields[0].shape:
+            raise UserError(f"the estimator {self} needs messages that carry one x and y named `{self.rule}`")
 
     def predict(self, belief: Belief, step: Array, schema: Schema, limit: float = math.inf) -> Array:
         """Return each sender's believed values at a step, `(..., sender, value)`. A line ends at ± `limit`."""
@@ -87,6 +90,8 @@ class Estimator:
             change = belief.last - belief.before
             rate = change[..., :width] / xp.clip(change[..., -1:], 1.0, None)
             moved = xp.clip(start + rate * age, -limit, limit)
+        elif self.rule == "velocity":
+            moved = xp.clip(start + held[..., schema.columns["velocity"]] * (self.speed * age), -limit, limit)
         else:
             way = held[..., schema.columns["goal"]] - start
             moved = start + way * xp.clip(self.speed * age / xp.clip(length(way), 1e-9, None)[..., None], None, 1.0)

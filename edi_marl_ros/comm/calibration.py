@@ -13,7 +13,7 @@ HALVINGS = 10
 def threshold_dial(values: np.ndarray) -> Dial:
     """Return the dial of a rule that sends above a threshold, given a sample of what it compares."""
     far = 10 * np.ptp(values) + 1  # The ends must be sure to mean silence and sending every step.
-    return lambda eager: np.quantile(values, 1 - eager) + far * ((eager == 0) - (eager == 1))
+    return lambda eager: np.quantile(values, 1 - eager) + far * (int(eager == 0) - int(eager == 1))
 
 
 def period_dial(robot_steps: int) -> Dial:

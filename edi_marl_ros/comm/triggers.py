@@ -11,7 +11,11 @@ from edi_marl_ros.plugins import Registry
 from edi_marl_ros.settings import Range
 
 HEARTBEATS = Range(0, 1000)
-LIMITS = {"periodic": Range(1, 10**6), "random": Range(0, 1), "delta": Range(0, 10**6), "predict": Range(0, 10**6)}
+LIMITS = {
+    "periodic": Range(1, 10**6),
+    "random": Range(0, 1),
+    **dict.fromkeys(("delta", "predict", "near"), Range(0, 10**6)),
+}
 BARE = ("always", "never")
 
 
@@ -19,10 +23,12 @@ class Sender(Protocol):
     """What the shipped triggers read of one sender, or of a batch of them."""
 
     step: Array
-    phase: Array
-    """Its seat divided by the size of the team."""
     chance: Array
     """A fresh uniform draw."""
+
+    @property
+    def phase(self) -> Array:
+        """Its seat divided by the size of the team."""
 
     @property
     def age(self) -> Array:
@@ -31,6 +37,10 @@ class Sender(Protocol):
     @property
     def error(self) -> Array:
         """The distance between the truth and what it has led its teammates to believe."""
+
+    @property
+    def nearest(self) -> Array:
+        """The distance to where it believes its nearest teammate to be."""
 
     @property
     def zeta(self) -> Array:
@@ -80,6 +90,12 @@ def delta(sender: Sender, metres: Array) -> Array:
 def predict(sender: Sender, metres: Array) -> Array:
     """Send as `delta` does, with the `line` estimator whichever the team has (dead reckoning)."""
     return sender.error > metres
+
+
+@trigger
+def near(sender: Sender, ratio: Array) -> Array:
+    """Send once the error is this share of the distance to the nearest teammate."""
+    return sender.error > ratio * sender.nearest
 
 
 @dataclass(frozen=True)
