@@ -1,0 +1,124 @@
+"""`fit_trigger`: learn ζ for somebody else's team, and check it against the tuned simple rules."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from edi_marl_ros.comm.belief import Estimator
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.settings import Range
+from edi_marl_ros.sparse.episodes import Outcome, Team, playing
+from edi_marl_ros.sparse.learning import learn
+from edi_marl_ros.sparse.trigger import FittedTrigger, resolve
+from edi_marl_ros.sparse.tuning import FINE, SIMPLE, Slack, Tuned, scaled, simple, tune
+from edi_marl_ros.sparse.vectors import Patch, Share
+
+BUDGETS, KEEPS, STEPS = Range(0, 10**9), Range(0.01, 1), Range(1000, 10**7)
+HELD_OUT = 0.03
+"""The share of all episodes on which each setting of a rule is scored."""
+
+
+def fit_trigger(
+    make_env: Callable[[], Any],
+    policy: Any,
+    *,
+    share: Share,
+    patch: Patch,
+    budget: float | None = None,
+    keep: float = 0.95,
+    seed: int = 0,
+    link: Link | None = None,
+    estimator: str | None = None,
+    senses_teammates: bool = False,
+    steps: int = 200_000,
+    cores: int | None = None,
+    progress: bool = True,
+) -> FittedTrigger:
+    """Return the trigger with which a frozen team earns most for its messages: a learned one, or a simple rule.
+
+    Args:
+        make_env: Returns a new PettingZoo `ParallelEnv`, whose `reset(seed=...)` should fix the episode.
+        policy: `policy(agent, observation)` returns an action; if it has a method `reset`, that is called before each
+            episode. A recurrent `policy(agent, observation, state)` returns the action and the next state, which is
+            None at first. A Stable-Baselines3 model serves as it is, and so does a dictionary of policies by agent.
+        share: As for `SparseEnv`.
+        patch: As for `SparseEnv`.
+        budget: The team's mean messages an episode.
+        keep: Without a budget, send just enough to keep this share of what always sending gains over silence.
+        seed: Fixes the result, on any number of cores.
+        link: The link that the team will use.
+        estimator: As for `SparseEnv`. By default the better of `hold` and `line` is taken.
+        senses_teammates: As for `SparseEnv`.
+        steps: About how many steps of the environment to play.
+        cores: How many processes play at once; by default, one for each core. 0 plays in this process, as a debugger
+            or a policy on a GPU needs.
+        progress: Whether to draw a progress bar on standard error.
+    """
+    for name, value, limits in (("budget", budget or 0, BUDGETS), ("keep", keep, KEEPS), ("steps", steps, STEPS)):
+        limits.check(name, value)
+    estimators = [Estimator.parse(text) for text in ([estimator] if estimator else ["hold", "line"])]
+    wrapping = {"share": share, "patch": patch, "link": link, "senses_teammates": senses_teammates}
+    with playing(make_env, policy, seed, cores, progress, **wrapping) as team:
+        team.bar.total = steps
+        trigger = fit(team, estimators, budget, keep, round(steps / team.length))
+        team.bar.total = team.bar.n
+    return trigger
+
+
+def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: float, episodes: int) -> FittedTrigger:
+    """Tune every rule on held-out episodes, and return the one that earns most for the same messages."""
+    team.bar.set_description("simple rules")
+    seeds = team.seeds("held out", max(round(HELD_OUT * episodes), 8))
+    ends = [resolve(rule, str(estimators[0])) for rule in ("always", "never")]
+    best, worst = (team.play([trigger] * len(seeds), seeds) for trigger in ends)
+    always, never = (Tuned(t, x.returns.mean(), x.messages.mean()) for t, x in zip(ends, (best, worst), strict=True))
+    if budget == 0 or (budget is None and always.score <= never.score):
+        return _reported(never, [always, never], len(seeds))
+
+    def kept(played: Outcome) -> float:
+        lost = (best.returns[: len(played.returns)] - played.returns).mean()
+        return (1 - keep) * (always.score - never.score) - lost
+
+    goal, guess = (kept, 0.1) if budget is None else (_within(budget), budget / always.messages)
+    deltas = [tune(team, simple(team, "delta", estimator, guess), goal, seeds) for estimator in estimators]
+    delta = max(deltas, key=lambda tuned: -tuned.messages if budget is None else tuned.score)
+    rivals, allowed = [delta], max(delta.messages, 0.1) if budget is None else budget
+    learned = learn(team, delta.trigger, allowed * (0.6 if budget is None else 1), episodes)
+
+    team.bar.set_description("checking")
+    if learned:
+        rivals.insert(0, tune(team, learned, goal, seeds, coarse=False))
+        if budget is None and rivals[0].messages < allowed:
+            allowed = rivals[0].messages
+            rivals[1] = tune(team, delta.trigger, _within(allowed), seeds)
+    for rule in SIMPLE[1:]:
+        start = simple(team, rule, delta.trigger.estimator, allowed / always.messages)
+        rivals.append(tune(team, start, _within(allowed), seeds))
+    rivals += [other for other in deltas if other is not delta] + [always, never]
+    winner = max((tuned for tuned in rivals if tuned.messages <= 1.02 * allowed), key=lambda x: (x.score, -x.messages))
+    if budget is not None and winner not in (always, never):
+        winner = winner._replace(trigger=_settled(team, winner.trigger, budget, 2 * len(seeds)))
+    return _reported(winner, rivals, len(seeds))
+
+
+def _within(budget: float) -> Slack:
+    return lambda played: played.messages.mean() - budget
+
+
+def _settled(team: Team, trigger: FittedTrigger, budget: float, episodes: int) -> FittedTrigger:
+    """Play the chosen number itself on new episodes, and raise it while it sends too much."""
+    seeds = team.seeds("settling", episodes)
+    for attempt in range(8):
+        if (excess := team.play([trigger] * episodes, seeds).messages.mean() / budget) <= 1.03:
+            break
+        trigger = scaled(trigger, min(excess**2 ** (attempt + 1), FINE ** (attempt + 1)))
+    return trigger
+
+
+def _reported(winner: Tuned, rivals: list[Tuned], episodes: int) -> FittedTrigger:
+    trigger = winner.trigger
+    lines = [f"Chose {trigger.rule} with the estimator {trigger.estimator}. On {episodes} held-out episodes:"]
+    lines.append(f"{'rule':<10}{'estimator':<15}{'messages':>9}{'return':>12}")
+    for rival, score, messages in rivals:
+        lines.append(f"{rival.rule.rule:<10}{rival.estimator!s:<15}{messages:>9.1f}{score:>12.5g}")
+    return replace(trigger, report="\n".join(lines))
