@@ -32,6 +32,7 @@ FLEETS = {
     "lab": ("epuck,epuck,epuck", 1.5, 0.1),
     "mixed": ("epuck,elisa3,epuck", 1.5, 0.15),
     "emulated": ("epuck,elisa3,elisa3", 1.5, 0.1),
+    "network": ("epuck,elisa3,elisa3", 1.2, 0.1),
     "elisa-1.2": ("elisa3,elisa3,elisa3", 1.2, 0.3),
     "elisa-1.0": ("elisa3,elisa3,elisa3", 1.0, 0.1),
     "webots-elisa3": ("elisa3", None, None),
@@ -51,7 +52,7 @@ def fitted(name: str, seed: int, latency: float) -> Match:
             return stage(Path(folder), match, kinds).match
     members = [Member(kind, "virtual") for kind in kinds.split(",")]
     robots = dict(zip(match.load().game.names, members, strict=True))
-    return on_hardware(match, Fleet(robots, Arena(size), speed, latency))
+    return on_hardware(match, Fleet(robots, Arena(size), speed=speed, latency=latency))
 
 
 def play(match: Match, episodes: range, faults: Faults, policy: str, guarded: bool) -> np.ndarray:
