@@ -7,7 +7,7 @@ import pytest
 from edi_marl_ros.hardware.devices.gate import Gate
 from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph.messages import STILL, Pose
-from edi_marl_ros.nodes.graph.topics import CMD_VEL, PHASE, POSE
+from edi_marl_ros.nodes.graph.topics import CMD_VEL, HALT, PHASE, POSE
 
 FLEET = load_fleet("emulated")
 SOUND = {PHASE: "playing", POSE: Pose(1, 1.13, 0, 0), CMD_VEL: (0.05, 1.0)}
@@ -32,6 +32,7 @@ def test_a_sound_command_passes_unchanged():
 @pytest.mark.parametrize(
     "fault",
     [{PHASE: phase} for phase in ("waiting", "paused", "stopped", "nonsense")]
+    + [{HALT: "from the console"}]
     + [{POSE: Pose(1, 0, -1.14, 0)}, {POSE: Pose(1, math.nan, 0, 0)}, {CMD_VEL: (math.inf, 0.0)}],
 )
 def test_stop_and_fence_hold(fault):

@@ -19,14 +19,18 @@ class Gate(Watchdog):
         self._speed, self._wheels = fleet.speed, fleet.robots[name].body.wheels
         self._fence = (fleet.arena.size / 2 + fleet.arena.fence) / fleet.arena.scale
         self._history, self._phase = PoseHistory(fleet.speed), ("", -math.inf)
+        self._halted = -math.inf
+        bus.listen(topics.HALT, self._halt)
         bus.listen(topics.PHASE, self._pulsed)
         bus.listen(topics.POSE, self._located, name)
         bus.listen(topics.CMD_VEL, self.feed, name)
 
     @property
     def phase(self) -> str:
-        """The supervisor's phase, or nothing while it is silent."""
+        """The supervisor's phase, or nothing while it is silent. A call for a stop holds before it has answered."""
         phase, heard = self._phase
+        if self.clock() - self._halted < FRESH:
+            return "stopped"
         return phase if self.clock() - heard < FRESH else ""
 
     @property
@@ -38,6 +42,9 @@ class Gate(Watchdog):
         wheel = abs(speed) + self._wheels.half_track * abs(yaw_rate)
         excess = max(1.0, abs(speed) / self._speed, wheel / self._wheels.top_speed)
         return speed / excess, yaw_rate / excess
+
+    def _halt(self, _: str) -> None:
+        self._halted = self.clock()
 
     def _pulsed(self, phase: str) -> None:
         self._phase = phase, self.clock()
