@@ -72,6 +72,14 @@ def test_a_leap_is_trouble_at_once_and_until_the_pose_is_back():
     assert drive(0, see=leaping(3.02)) == (found, "")
 
 
+def test_a_machine_that_stalls_and_misses_a_command_blames_no_robot():
+    check = CrossCheck(0.1)
+    for frame in range(120):
+        if not 50 < frame < 60:
+            check.add(Place(), (0.0, 9.0 * (frame == 50)), frame * PERIOD)
+        assert not check.trouble
+
+
 @pytest.mark.parametrize("nan", [False, True])
 def test_a_robot_that_was_stopped_while_unseen_is_not_blamed(nan):
     check = CrossCheck(0.1)

@@ -1,17 +1,21 @@
 """A second process beside each bridge and relay, which stops the wheels if the first is killed or freezes."""
 
+import math
 import os
 import pickle
 import select
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from edi_marl_ros.hardware.devices.device import FAREWELL, WATCHDOG, Device, Driver
 
 RESTING, DRIVING, RELIEVED = b"r", b"d", b"x"
+PERIOD = 0.03
+"""The least seconds between two signs of life that say the same."""
 TEARDOWN = 3
 """Seconds after which the process ends, even if its device hangs."""
 
@@ -31,6 +35,7 @@ class Deadman:
         )
         os.close(heard)
         os.set_blocking(self._pipe, False)
+        self._driving, self._due = False, -math.inf
 
     def wait(self) -> None:
         """Wait until it is ready to take over."""
@@ -39,7 +44,9 @@ class Deadman:
 
     def beat(self, driving: bool) -> None:
         """Give a sign of life. While `driving`, the next is due within `WATCHDOG`. Raises `OSError` if it is gone."""
-        os.write(self._pipe, DRIVING if driving else RESTING)
+        if driving != self._driving or time.monotonic() >= self._due:
+            self._driving, self._due = driving, time.monotonic() + PERIOD
+            os.write(self._pipe, DRIVING if driving else RESTING)
 
     def relieve(self) -> None:
         """Let it go, since the wheels have been stopped."""

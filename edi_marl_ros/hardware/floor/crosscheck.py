@@ -21,6 +21,8 @@ SLACK, SLIP = 0.02, 0.4
 FROZEN = 0.2
 """Seconds beyond the latency for which a pose may stay the very same, if driven faster than `CRAWL` m/s."""
 CRAWL = 0.01
+GAP = 3
+"""A wait for a pose that is this many times the usual one counts as a gap."""
 PERIOD = 0.1
 """Seconds between two comparisons."""
 ASTRAY = "its pose does not follow its wheels"
@@ -63,7 +65,8 @@ class CrossCheck:
         if abs(step.point) > self._limit * min(seconds + 0.1, 1.0) + JITTER:
             self._leap = self._leap or f"its pose leapt by {abs(step.point):.2f} m"
             return
-        blind |= seconds > FRESH  # Its wheels were stopped at some time in the gap, so any motion may be right.
+        # Nobody knows what the wheels did in a gap between poses, so any motion may be right.
+        blind |= seconds > min(FRESH, GAP * (now - self._totals[0][0]) / len(self._totals))
         speed, yaw_rate = self._command
         if blind or place != self._place or math.hypot(speed, ARM * yaw_rate) < CRAWL:
             self._moved = now
