@@ -44,3 +44,13 @@ def test_a_bridge_whose_deadman_dies_stops_its_robot_and_ends(alone):
     (deadman,) = Path(f"/proc/{bridge.pid}/task/{bridge.pid}/children").read_text().split()
     os.kill(int(deadman), signal.SIGKILL)
     probe.until(lambda: bridge.poll() is not None and robot.speeds == (0, 0))
+
+
+def test_ctrl_z_waits_for_a_broken_link_to_bring_the_stop(alone):
+    probe, robot, bridge = alone
+    roll, stalled = robot.roll, time.monotonic() + 1.5
+    robot.roll = lambda: time.sleep(max(0, stalled - time.monotonic())) or roll()
+    bridge.send_signal(signal.SIGTSTP)
+    probe.until(lambda: Path(f"/proc/{bridge.pid}/stat").read_text().split()[2] == "T")
+    assert time.monotonic() > stalled and robot.speeds == (0, 0)
+    bridge.send_signal(signal.SIGCONT)

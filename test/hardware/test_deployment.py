@@ -252,3 +252,12 @@ def test_a_fault_stops_the_wheels_until_it_is_mended(playing, fault):
         playing.probe.until(all_rest)
         print(f"\n{fault.__name__}: wheels stopped after {moved - began:.2f} s")
     keep_going(playing, all_drive)
+
+
+def test_an_odometry_robot_that_is_launched_again_ends_the_driving(playing):
+    with ended(playing, ["adapter"], signal.SIGINT):
+        pass
+    keep_going(playing, lambda: playing.remote.status and "prey: its odometry began anew" in playing.remote.status.note)
+    del playing.phases[:]
+    keep_going(playing, lambda: len(playing.phases) > 30)
+    assert set(playing.phases) <= {"paused", "stopped"}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from edi_marl_ros.errors import check_known
 from edi_marl_ros.hardware.devices.deadman import Deadman
-from edi_marl_ros.hardware.devices.device import FAREWELL, WATCHDOG, Device, Driver, Reading, Watchdog
+from edi_marl_ros.hardware.devices.device import Device, Driver, Reading, Watchdog
 from edi_marl_ros.hardware.devices.gate import Gate
 from edi_marl_ros.hardware.devices.topics import BATTERY, Battery, Sighting, odometry
 from edi_marl_ros.hardware.floor.place import Place
@@ -16,6 +16,8 @@ from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.nodes.graph.topics import CMD_VEL
 
 BATTERY_PERIOD = 1.0
+DELIVERED = 0.7
+"""Seconds for which a link must carry a stop without failing, which outlasts every device's timeout."""
 
 
 class Guarded(PlainNode):
@@ -63,12 +65,15 @@ class Guarded(PlainNode):
         return watchdogs
 
     def _suspend(self) -> None:
-        """Obey Ctrl-Z once the wheels stand, and afterwards drop the commands that came meanwhile."""
+        """Obey Ctrl-Z once the stop has got through, and afterwards drop the commands that came meanwhile."""
         for watchdog in self.driver.watchdogs:
             watchdog.held = True
-        time.sleep(FAREWELL + WATCHDOG)
-        if self._suspending:
-            signal.raise_signal(signal.SIGSTOP)
+        began = time.monotonic()
+        while self._suspending and not self.ending:
+            time.sleep(0.05)
+            if self._suspending and time.monotonic() - max(began, self.driver.linked_since) > DELIVERED:
+                signal.raise_signal(signal.SIGSTOP)
+                self._suspending = False
         super().turn(0)
         for watchdog in self.driver.watchdogs:
             watchdog.held = False

@@ -78,6 +78,8 @@ class Driver(threading.Thread):
         super().__init__(daemon=True)
         self.device, self.watchdogs, self.report, self.log, self.beat = device, watchdogs, report, log, beat
         self._stopping, self._state, self._linked, self._driven = threading.Event(), "", False, -math.inf
+        self.linked_since = math.inf
+        """When the link last came up. It is infinite while the link is down."""
 
     def run(self) -> None:
         """Exchange until stopped."""
@@ -122,6 +124,7 @@ class Driver(threading.Thread):
 
     def _beat(self, linked: bool) -> None:
         self._linked = linked
+        self.linked_since = min(self.linked_since, time.monotonic()) if linked else math.inf
         try:
             self.beat(linked and time.monotonic() - self._driven < FAREWELL)
         except OSError:  # Nobody would stop the wheels after this process, so it ends and is started again.
