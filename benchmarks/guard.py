@@ -82,7 +82,7 @@ def play(match: Match, episodes: range, faults: Faults, policy: str, guarded: bo
             floor.drive(command * (match.scale, 1) / match.stretch, match.tick)
         velocity = (floor.seen / metres - seen)[..., :2] / TICK
         score = score.after(game, step, floor.pose[..., :2] / match.scale, said.send)
-    return np.array([score.tags, score.thesis_score, 1000 * floor.least_gap])
+    return np.array([score["tags"], score["thesis_score"], 1000 * floor.least_gap])
 
 
 def row(match: Match, episodes: int, faults: Faults) -> list[str]:

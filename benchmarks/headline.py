@@ -15,7 +15,6 @@ from functools import partial
 import numpy as np
 
 import edi_marl_ros as edi
-from edi_marl_ros.motion.particle import particle_step
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import begin, play, scores
 from edi_marl_ros.play.score import Score
@@ -26,8 +25,10 @@ Models = dict[str, edi.Model]
 
 def row(name: str, score: Score, first: Score) -> str:
     """Describe episodes, and their paired difference from the table's first row."""
-    gap = "" if score is first else f"{over_episodes(score.thesis_score - first.thesis_score):+.1f}"
-    means = f"{over_episodes(score.thesis_score)} | {gap} | {score.tags.mean():.1f} | {score.messages.mean():.1f}"
+    gap = "" if score is first else f"{over_episodes(score['thesis_score'] - first['thesis_score']):+.1f}"
+    means = (
+        f"{over_episodes(score['thesis_score'])} | {gap} | {score['tags'].mean():.1f} | {score['messages'].mean():.1f}"
+    )
     return f"| {name} | {means} |"
 
 
@@ -38,7 +39,9 @@ def triggers(models: Models, prey: Sequence[edi.Model], trial: edi.Trial) -> Ite
         yield row(str(model.mind.trigger), own, own)
         tuning = replace(trial, episodes=1000 // max(len(prey), 1))
         budgets = (("delta", 1), ("predict", 1), ("periodic", 1), ("delta", 2))
-        tuned = [calibrate(model, tuning, times * own.messages.mean(), rule=rule, prey=prey) for rule, times in budgets]
+        tuned = [
+            calibrate(model, tuning, times * own["messages"].mean(), rule=rule, prey=prey) for rule, times in budgets
+        ]
         for other in (model.using("always"), *tuned, model.using("never")):
             yield row(str(other.mind.trigger), scores(other, trial, prey), own)
 
@@ -65,8 +68,10 @@ def controllers(models: Models, prey: Sequence[edi.Model], trial: edi.Trial) -> 
     for name, model in models.items():
         misses = []
         for moment in play(model, *begin(model.game, trial, range(500))):
-            waypoint, _ = particle_step(*moment.before.world[:2], moment.action)
-            misses.append(np.linalg.norm(waypoint - moment.after.world.position, axis=-1))
+            waypoint, _ = model.game.task.waypoints(
+                moment.before.state.position, moment.before.state.velocity, moment.action
+            )
+            misses.append(np.linalg.norm(waypoint - moment.after.state.position, axis=-1))
         tick = timeit.timeit(partial(model.game.steer, np.zeros(2), np.array(0.3), np.full(2, 0.1), 0), number=1000)
         yield f"| {name} | {model.game.controller} | {1000 * np.mean(misses):.1f} mm | {tick:.3f} ms |"
 

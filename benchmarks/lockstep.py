@@ -18,12 +18,13 @@ from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
-from edi_marl_ros.team.observation import columns
+from edi_marl_ros.team.observation import observer
 
 
 def resized(model: edi.Model, predators: int) -> edi.Model:
     """Return an untrained model like this one for another size of team."""
-    random, size = np.random.default_rng(0), len(columns(model.mind.layout, predators))
+    random, game = np.random.default_rng(0), model.game.changed({"robots": predators})
+    size = len(observer(game, model.mind.layout).axes)
 
     def network(like: edi.Network, inputs: int) -> edi.Network:
         shapes = [(inputs, like.weights[0].shape[-1]), *(weight.shape[-2:] for weight in like.weights[1:])]
@@ -33,7 +34,7 @@ def resized(model: edi.Model, predators: int) -> edi.Model:
         return replace(like, weights=weights, biases=biases, symmetry=symmetry)
 
     mind = replace(model.mind, actor=network(model.mind.actor, size), zeta=network(model.mind.zeta, 2 * size + 1))
-    return edi.Model(replace(model.game, predators=predators), mind, network(model.prey, 4 + 2 * predators))
+    return edi.Model(game, mind, network(model.prey, 4 + 2 * predators))
 
 
 def processor_time(pid: int) -> float:

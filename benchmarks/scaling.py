@@ -35,8 +35,10 @@ def main() -> None:
         quiet = {"talking.rule": "never", "lrrl.kernel": "none", "trigger": "none"}
         (silent,) = train_seeds(load_recipe("tag4", size | quiet), [0])
         learned, always, never = (scores(m, Trial(300), [team, silent]) for m in (team, team.using("always"), silent))
-        gap, loss = (over_episodes(a.thesis_score - b.thesis_score) for a, b in ((always, never), (learned, always)))
-        print(f"| {n} | {seconds:.0f} | {gap} | {loss} | {np.mean(learned.messages) / n:.1f} |", flush=True)
+        gap, loss = (
+            over_episodes(a["thesis_score"] - b["thesis_score"]) for a, b in ((always, never), (learned, always))
+        )
+        print(f"| {n} | {seconds:.0f} | {gap} | {loss} | {np.mean(learned['messages']) / n:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

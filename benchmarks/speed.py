@@ -15,13 +15,11 @@ import numpy as np
 
 import edi_marl_ros as edi
 from edi_marl_ros.arrays import ring, worlds_innermost
-from edi_marl_ros.game import chance
-from edi_marl_ros.game.rules import World
 from edi_marl_ros.learn.pipeline import one_thread, rounds
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
-from edi_marl_ros.team.observation import THESIS_LAYOUT, Senses, View, observe, observe_as_prey
+from edi_marl_ros.team.observation import observer, opponent_observation
 
 WORLDS, STEPS = 4096, 61
 
@@ -35,17 +33,18 @@ def seconds(work: Callable[[], object], number: int = 1) -> float:
 def particle_steps(dtype: type) -> float:
     """Return steps a second, each with every robot's observation and reward."""
     game = edi.Game(environment="particle")
-    start = World.at_rest(worlds_innermost(chance.starts(0, range(WORLDS), 3).astype(dtype)))
+    start = game.start(worlds_innermost(np.random.default_rng(0).random((WORLDS, 9, 1), dtype))[..., 0])
+    observe, ages = observer(game, game.task.layout), np.zeros(2)
     actions = [worlds_innermost(step) for step in np.random.default_rng(0).random((STEPS, WORLDS, 3, 5), dtype)]
 
     def episode() -> None:
-        world = start
+        state = start
         for action in actions:
-            world = position, velocity, *_ = game.move(world, action)
-            senses = Senses.of(position[:, :-1], velocity[:, :-1], position[:, -1:], velocity[:, -1:], None)
-            observe(THESIS_LAYOUT, View(senses, ring(senses.position), None, None))
-            observe_as_prey(position[:, -1], velocity[:, -1], senses.position)
-            game.rewards(position)
+            before, state = state, game.move(state, action)
+            senses = game.senses(state)
+            observe(edi.View(senses, ring(senses.position), ages, ages, game.shapes.message))
+            opponent_observation(state)
+            game.all_rewards(before, state)
 
     return WORLDS * STEPS / seconds(episode)
 

@@ -25,7 +25,7 @@ def measure(model: str, waypoints: str, episodes: int) -> np.ndarray:
     radius = load_body("elisa3").radius
     with tempfile.TemporaryDirectory() as folder:
         run = Graph(Match(model, episodes=episodes, output=folder, waypoints=waypoints, radius=radius)).shuffle()
-        figures = [(p.score.thesis_score, p.score.messages, p.closest, p.closest_to_prey) for p in run.episodes()]
+        figures = [(p.score["thesis_score"], p.score["messages"], p.closest, p.closest_to_prey) for p in run.episodes()]
     rows = np.array(figures).T
     rows[2:] = 100 * (rows[2:] < 2 * radius)
     return rows

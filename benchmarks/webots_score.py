@@ -37,14 +37,14 @@ def main() -> None:
     for name in arguments.models:
         match = Match(name, arguments.prey, episodes=arguments.episodes, seed=arguments.seed)
         ideal = scores(match.load(), Trial(4000, arguments.seed))
-        rows = [("`diffdrive`", ideal.thesis_score, ideal.tags, ideal.messages, "")]
+        rows = [("`diffdrive`", ideal["thesis_score"], ideal["tags"], ideal["messages"], "")]
         for motion, delay in (("MuJoCo", 0), ("MuJoCo, commands 65 ms late", ONE_TICK)):
             with tempfile.TemporaryDirectory() as folder, free_domain():
                 run, engine = play(Path(folder), match, arguments.robot, delay)
                 score, _, tags, messages = np.array([played.score for played in run.episodes()], float).T
             rows.append((motion, score, tags, messages, f"{engine.worst_tilt:.0f}°"))
         for motion, score, tags, messages, tilt in rows:
-            kept = f"{score.mean() / ideal.thesis_score.mean():.0%}" if ideal.thesis_score.mean() > 0 else ""
+            kept = f"{score.mean() / ideal['thesis_score'].mean():.0%}" if ideal["thesis_score"].mean() > 0 else ""
             cells = (f"`{name}`", motion, interval(score), kept, f"{tags.mean():.1f}", f"{messages.mean():.1f}", tilt)
             print(f"| {' | '.join(cells)} |", flush=True)
 

@@ -1,35 +1,44 @@
 """Robot teams that talk only when it matters."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edi_marl_ros import config
+from edi_marl_ros.comm.belief import Estimator
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.message import Message
 from edi_marl_ros.comm.poses import PoseReceiver, PoseSender
+from edi_marl_ros.comm.triggers import Trigger, trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.state import Draws, Fields, State
+from edi_marl_ros.game.task import Group, Task, task
 from edi_marl_ros.play.evaluate import Trial, evaluate
 from edi_marl_ros.sparse.talker import Talker
 from edi_marl_ros.sparse.trigger import FittedTrigger, load_trigger
-from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.observation import THESIS_LAYOUT
-from edi_marl_ros.team.robot import Message, Robot
-from edi_marl_ros.team.triggers import Trigger, trigger
+from edi_marl_ros.team.observation import default_layout
+from edi_marl_ros.team.policy import policy, towards
+from edi_marl_ros.team.robot import Robot
+from edi_marl_ros.team.view import View
 
 if TYPE_CHECKING:
-    from edi_marl_ros.play.parallel import TagEnv
+    from edi_marl_ros.play.parallel import GameEnv
     from edi_marl_ros.sparse.curve import trigger_curve as trigger_curve
     from edi_marl_ros.sparse.env import SparseEnv as SparseEnv
     from edi_marl_ros.sparse.fit import fit_trigger as fit_trigger
 
 __all__ = [
+    "Draws",
+    "Fields",
     "FittedTrigger",
     "Game",
+    "Group",
     "Link",
     "Message",
     "Mind",
@@ -38,15 +47,21 @@ __all__ = [
     "PoseReceiver",
     "PoseSender",
     "Robot",
+    "State",
     "Talker",
+    "Task",
     "Trial",
     "UserError",
+    "View",
     "evaluate",
     "load",
     "load_trigger",
     "parallel_env",
+    "policy",
     "reward",
     "save",
+    "task",
+    "towards",
     "trigger",
 ]
 _NEED_PETTINGZOO = {"SparseEnv": "env", "fit_trigger": "fit", "trigger_curve": "curve"}
@@ -63,19 +78,30 @@ def parallel_env(
     model: Model | str | Path | None = None,
     trigger: str | None = None,
     link: Link | None = None,
-    layout: tuple[str, ...] = THESIS_LAYOUT,
+    layout: tuple[str, ...] = (),
     render_mode: str | None = None,
+    estimator: str | None = None,
     **game: Any,
-) -> "TagEnv":
-    """Return the game as a PettingZoo `ParallelEnv`. Further keywords are those of `Game`.
+) -> "GameEnv":
+    """Return a game as a PettingZoo `ParallelEnv`.
 
-    Given a model, its game, layout and trigger are the defaults, and the `learned` trigger is available.
+    Args:
+        model: Lends its game, layout, estimator and trigger, which may be `learned`.
+        trigger: Such as `delta:0.3`. Without a model, robots send at every step by default.
+        link: The radio; by default a perfect one.
+        layout: The features of an observation, if there is no model; by default the task's.
+        render_mode: `rgb_array`, for `render`.
+        estimator: `hold`, `line` or `goal:METRES_A_STEP`.
+        **game: Those of `Game`, such as `task` and `robots`.
     """
-    from edi_marl_ros.play.parallel import TagEnv
+    from edi_marl_ros.play.parallel import GameEnv
 
     if model is None:
-        rules, mind = config.override(Game(), game), Mind(Network((), ()), layout, Trigger.parse(trigger or "always"))
+        rules = Game(**game)
+        mind = Mind(Network((), ()), tuple(layout) or default_layout(rules), Trigger.parse(trigger or "always"))
+        mind = replace(mind, estimator=Estimator.parse(estimator or "hold"))
+        mind.estimator.check(rules.shapes.message)
     else:
-        model = (model if isinstance(model, Model) else load(model)).playing(**game).using(trigger)
+        model = (model if isinstance(model, Model) else load(model)).playing(**game).using(trigger, None, estimator)
         rules, mind = model.game, model.mind
-    return TagEnv(rules, mind, link or Link(), render_mode)
+    return GameEnv(rules, mind, link or Link(), render_mode)

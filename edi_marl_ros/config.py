@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import MISSING, asdict, fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import yaml
 
 from edi_marl_ros.errors import UserError, check_known, check_once, unknown
-from edi_marl_ros.settings import Keyword, hints
+from edi_marl_ros.settings import Keyword, OpenSettings, hints
 
 MAX_BYTES = 200_000
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -62,7 +62,7 @@ def listed(text: str) -> list[str]:
 
 def dump(settings: Any) -> str:
     """Write settings as YAML that `load` reads back."""
-    return yaml.safe_dump(asdict(settings), sort_keys=False, allow_unicode=True)
+    return yaml.safe_dump(plain(settings), sort_keys=False, allow_unicode=True)
 
 
 def dotted(data: Any, key: str = "") -> dict[str, Any]:
@@ -76,25 +76,39 @@ def dotted(data: Any, key: str = "") -> dict[str, Any]:
     return flat
 
 
-def override(settings: T, changes: Mapping[str, Any]) -> T:
-    """Return the settings with values replaced by dotted key, such as `{"game.predators": 3}`."""
-    data = asdict(settings)  # type: ignore[call-overload]
-    for key, value in changes.items():
-        *parents, leaf = key.lower().split(".")
-        section = data
-        for parent in parents:
-            if not isinstance(section.get(parent), dict):
-                section[parent] = {}
-            section = section[parent]
-        if not (value == "" and isinstance(section.get(leaf), dict)):  # A section left empty changes nothing.
-            section[leaf] = value
-    return build(type(settings), data)
+def plain(settings: Any) -> Any:
+    """Return settings as the dictionaries, lists and scalars that `build` reads."""
+    if isinstance(settings, OpenSettings):
+        return settings.settings()
+    if is_dataclass(settings):
+        return {field.name: plain(getattr(settings, field.name)) for field in fields(settings)}
+    return [plain(item) for item in settings] if isinstance(settings, tuple) else settings
+
+
+def override(settings: T, changes: Mapping[str, Any], key: str = "") -> T:
+    """Return the settings with values replaced by dotted key, such as `{"game.robots": 3}`."""
+    if isinstance(settings, OpenSettings):
+        return settings.changed(changes, key)
+    kind: Any = type(settings)
+    data = {name: getattr(settings, name) for name in hints(kind)}
+    inner: dict[str, dict[str, Any]] = {}
+    for dotted_key, value in dotted(changes).items():
+        name, _, rest = dotted_key.partition(".")
+        if rest:
+            inner.setdefault(name, {})[rest] = value
+        elif not (value == "" and _is_section(data.get(name))):  # A section left empty changes nothing.
+            data[name] = value
+            inner.pop(name, None)
+    for name, values in inner.items():
+        section = data.get(name)
+        data[name] = override(section, values, f"{key}.{name}".lstrip(".")) if _is_section(section) else values
+    return build(kind, data, key)
 
 
 def build(hint: Any, data: Any, key: str = "") -> Any:
     """Convert parsed data to the declared type. `key` names the place in messages."""
     origin, arguments = get_origin(hint), get_args(hint)
-    if hint is Any:
+    if hint is Any or (type(data) is hint and _is_section(data)):
         return data
     if hint == Keyword:
         return build(str, data, key).lower()
@@ -112,6 +126,8 @@ def build(hint: Any, data: Any, key: str = "") -> Any:
         return {name: build(arguments[1], item, f"{key}.{name}") for name, item in _mapping(data, key).items()}
     if is_dataclass(hint):
         return _section(hint, data, key)
+    if isinstance(hint, type) and issubclass(hint, OpenSettings):
+        return hint().changed(_mapping(data, key), key)
     return _scalar(hint, data, key)
 
 
@@ -163,6 +179,10 @@ def _count(data: Any, counter: Iterator[int]) -> None:
         raise UserError(f"its aliases expand to more than {MAX_BYTES:,} values")
     for item in data.values() if isinstance(data, dict) else data if isinstance(data, list) else ():
         _count(item, counter)
+
+
+def _is_section(value: Any) -> bool:
+    return is_dataclass(value) or isinstance(value, OpenSettings)
 
 
 def _is_null(data: Any) -> bool:

@@ -1,9 +1,11 @@
-"""Named functions that users can add to without editing the package."""
+"""Named tasks, policies, rewards and triggers that users can add to without editing the package."""
 
 import os
 import runpy
+import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -28,7 +30,7 @@ class Registry(Generic[F]):
         self.functions: dict[str, F] = {}
 
     def __call__(self, function: F) -> F:
-        """Add a function under its own name."""
+        """Add a function or a class under its own name, in lower case."""
         name = function.__name__.lower()
         if name in self.functions and _shipped(self.functions[name]):
             raise UserError(f"the {self.what} {name!r} is shipped, and models know it by name; give yours another")
@@ -40,17 +42,34 @@ class Registry(Generic[F]):
             self.check(name)
         return self.functions[name]
 
-    def check(self, name: str) -> None:
-        """Refuse a name that is neither shipped nor in the user's files."""
+    def __contains__(self, name: str) -> bool:
         for path in _paths():
             if path not in _ran:
                 _run(path)
-        if name not in self.functions:
+        return name in self.functions
+
+    def check(self, name: str) -> None:
+        """Refuse a name that is neither shipped nor in the user's files."""
+        if name not in self:
             raise UserError(f"{unknown(self.what, name, self.functions)} (your own go in a file named by {VARIABLE})")
 
     def sources(self, name: str) -> list[bytes]:
         """Return the contents of the user's files, unless the name is shipped and so cannot depend on them."""
         return [] if _shipped(self[name]) else [Path(path).read_bytes() for path in _paths()]
+
+
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """Turn whatever a user's code raises into one message that names it and its line."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        ours = (str(Path(__file__).parent), sys.prefix, sys.base_prefix)
+        theirs = [at for at in traceback.extract_tb(error.__traceback__) if not at.filename.startswith(ours)]
+        place = f" at {Path(theirs[-1].filename).name}, line {theirs[-1].lineno}" if theirs else ""
+        raise UserError(f"{what} failed{place}: {type(error).__name__}: {error}") from error
 
 
 def _paths() -> list[str]:

@@ -1,8 +1,10 @@
 """The base of all settings, and the limits that their fields declare."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Self, get_type_hints
 
 from edi_marl_ros.errors import UserError
 
@@ -33,14 +35,35 @@ class Settings:
 
     def __post_init__(self) -> None:
         kind: Any = type(self)
-        for name, hint in hints(kind).items():
-            value = getattr(self, name)
-            if get_origin(hint) is Annotated and hint != Keyword and value is not None:
+        for name, limits in _limits(kind):
+            if (value := getattr(self, name)) is not None:
                 for number in value if isinstance(value, tuple) else [value]:
-                    get_args(hint)[1].check(name, number)
+                    limits.check(name, number)
+
+
+class OpenSettings(ABC):
+    """Settings whose keys are not fixed fields, such as a game's, which depend on its task."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """Return all keys and their plain values."""
+
+    @abstractmethod
+    def changed(self, changes: Mapping[str, Any], key: str = "") -> Self:
+        """Return these settings with values replaced by dotted key. `key` names their place in messages."""
 
 
 @cache
 def hints(kind: Any) -> dict[str, Any]:
     """Return a dataclass's declared types, with their limits."""
-    return get_type_hints(kind, include_extras=True)
+    declared = get_type_hints(kind, include_extras=True)
+    return {field.name: declared[field.name] for field in fields(kind)}
+
+
+@cache
+def _limits(kind: Any) -> list[tuple[str, Range]]:
+    """Return the limits that a class declares, and those of its bases: a new default does not lift them."""
+    bases: list[Any] = [base for base in kind.__mro__ if is_dataclass(base)]
+    declared = [item for base in bases for item in hints(base).items()]
+    ranges = [(name, extra) for name, hint in declared for extra in getattr(hint, "__metadata__", ())]
+    return list(dict.fromkeys((name, extra) for name, extra in ranges if isinstance(extra, Range)))

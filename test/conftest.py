@@ -8,6 +8,10 @@ from pathlib import Path
 import pytest
 from support.graph import free_domain
 
+from edi_marl_ros import reward, trigger
+from edi_marl_ros.game.task import tasks
+from edi_marl_ros.team.policy import policies
+
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -20,6 +24,13 @@ def reference():
     if not folder or not Path(folder).is_dir():
         pytest.skip("set EDI_MARL_REFERENCE to the folder of the thesis's networks and recorded steps")
     return Path(folder)
+
+
+@pytest.fixture
+def registries(monkeypatch):
+    """Forget whatever a test registers."""
+    for registry in (tasks, policies, reward, trigger):
+        monkeypatch.setattr(registry, "functions", dict(registry.functions))
 
 
 @pytest.fixture

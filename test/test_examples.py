@@ -34,4 +34,5 @@ def test_a_users_reward_and_trigger_reach_training_and_the_nodes(tmp_path, capsy
     path = answer(capsys, "train", "smoke", "--out", tmp_path / "trained", "--set", *changes)["model"]
     (played,) = play(Match(path, trigger="near_prey:3", episodes=2, output=str(tmp_path / "run"))).means().values()
     assert played == pytest.approx(edi.evaluate(edi.load(path).using("near_prey:3"), edi.Trial(2)))
-    assert played["messages"] == 4 and played != edi.evaluate(edi.load(path).playing(reward="mirror"), edi.Trial(2))
+    mirroring = edi.evaluate(edi.load(path).using("near_prey:3").playing(reward="mirror"), edi.Trial(2))
+    assert played["messages"] == mirroring["messages"] == 4 and abs(played["return"] - mirroring["return"]) > 1

@@ -6,18 +6,16 @@ from edi_marl_ros.study.plan import load_study
 
 
 @pytest.fixture
-def plugin(tmp_path, monkeypatch):
+def plugin(tmp_path, monkeypatch, registries):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("EDI_MARL_PLUGINS", str(path := tmp_path / "mine.py"))
-    for registry in (edi.reward, edi.trigger):
-        monkeypatch.setattr(registry, "functions", dict(registry.functions))
     return lambda text: path.write_text(f"import numpy as np, edi_marl_ros as edi\n{text}\n")
 
 
 @pytest.mark.parametrize(
     ("reward", "cause"),
     [
-        ("def mine(p): return p[..., -1:, 0]", "here ndarray (1000, 2), not ndarray (1000, 1)"),
+        ("def mine(p): return p[..., -1:, 0]", "here ndarray (3, 5, 2), not ndarray (3, 5, 1)"),
         ("def mine(p): return 1.0", "not float"),
         ("def mine(p): return np.linalg.norm(p[..., :-1, :], axis=-1)", "here Tensor"),
         ("def mine(p): return p[..., :-1, 0]", "set networks.symmetric: false"),

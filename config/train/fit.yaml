@@ -8,4 +8,4 @@ trigger:
   critic_updates: 12000
   samples: 2000000
   updates: 20000
-  budget: 4
+  budget: none

@@ -6,6 +6,7 @@ game:
   environment: particle
 updates: 6100
 networks:
+  layout: [velocity, position, teammates, prey, prey_velocity]
   shared: false
   actor: [64, 64]
   critic: [64, 64]

@@ -1,7 +1,6 @@
 """`edi-marl curve`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from tqdm import tqdm
 
@@ -10,6 +9,7 @@ from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.play import plots, runs
 from edi_marl_ros.play.evaluate import Trial
+from edi_marl_ros.play.score import metric
 from edi_marl_ros.study import curve_plots, curves
 from edi_marl_ros.study.tables import Row, select, write_csv
 from edi_marl_ros.team.model_file import load
@@ -19,9 +19,11 @@ def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("models", nargs="+", metavar="MODEL", help=f"{options.MODEL}, or a folder of played episodes")
     parser.add_argument("--out", type=options.path, required=True, metavar="DIR", help="a new folder")
-    options.add_match(parser, default="the prey of all models given")
+    options.add_match(parser, default="those of all models given")
     parser.add_argument("--also", nargs="+", default=[], metavar="T", help="more triggers, such as your own")
-    parser.add_argument("--episodes", type=int, default=500, metavar="N", help="a point and prey (default: 500)")
+    parser.add_argument("--episodes", type=int, default=500, metavar="N", help="a point and opponent (default: 500)")
+    options.add_team(parser)
+    options.add_metric(parser)
     options.add_link(parser)
     options.add_seed(parser)
     options.add_json(parser)
@@ -30,8 +32,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Measure every point, then write the numbers and the pictures."""
     names, out = list(dict.fromkeys(arguments.models)), arguments.out
-    models = {name: load(name).playing(environment=arguments.env) for name in names if not runs.is_run(Path(name))}
-    prey = [load(name) for name in arguments.prey] or list(models.values())
+    recordings = {name: runs.read(name) for name in names if runs.is_run(name)}
+    models = {name: options.model(name, arguments) for name in names if name not in recordings}
+    games = [model.game for model in models.values()] + [recording.game for recording in recordings.values()]
+    if len(tasks := sorted({game.name for game in games})) > 1:
+        raise UserError(f"one picture shows one task, not {' and '.join(tasks)}")
+    figure = metric(games[0], arguments.metric)
+    prey = [load(name) for name in arguments.prey] or [model for model in models.values() if model.prey]
     trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
     files.reserve_folder(out)
 
@@ -40,13 +47,15 @@ def run(arguments: Namespace) -> None:
         if name in models:
             model = models[name]
             triggers = curves.ladder(model, trial) + [model.using(text).mind.trigger for text in arguments.also]
-            rows += tqdm(curves.sweep(name, model, triggers, trial, prey), name, len(triggers), unit=" triggers")
+            rows += tqdm(
+                curves.sweep(name, model, triggers, trial, prey, figure), name, len(triggers), unit=" triggers"
+            )
         else:
-            rows += curves.recorded(name, runs.read(Path(name)))
+            rows += curves.recorded(name, recordings[name], figure)
     if not rows:
-        raise UserError(f"no episode was finished in {', '.join(names)}")
+        raise UserError(f"no whole episode was played in {', '.join(names)}")
     write_csv(rows, out / "curve.csv")
-    plots.save(curve_plots.score_against_messages(rows), out / "curve")
+    plots.save(curve_plots.score_against_messages(rows, figure), out / "curve")
     if learned := [row for row in select(rows, rule="learned") if row["value"] is not None]:
-        plots.save(curve_plots.against_threshold(learned), out / "threshold")
+        plots.save(curve_plots.against_threshold(learned, figure), out / "threshold")
     options.report(arguments, {"points": rows}, f"Wrote {', '.join(map(str, sorted(out.iterdir())))}")

@@ -2,14 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib import import_module
 
 from tqdm import tqdm
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.rewards import reward
+from edi_marl_ros.game.checks import check_task
 from edi_marl_ros.nodes.graph.match import SPEEDS, Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
@@ -23,9 +23,10 @@ EPISODES = Range(1, 10**7)
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("--model", default="tag", help=f"{options.MODEL} (default: tag)")
-    parser.add_argument("--prey", default="", metavar="MODEL", help="play this model's prey, not its own")
+    parser.add_argument("--prey", default="", metavar="MODEL", help="play this model's opponent, not its own")
     parser.add_argument("--episodes", type=int, default=10, metavar="N", help="for each trigger (default: 10)")
     parser.add_argument("--fleet", metavar="FILE", help="play on these robots, with a console; emulated is a rehearsal")
+    options.add_team(parser)
     options.add_trigger(parser)
     parser.add_argument("--waypoints", type=str.lower, choices=("supervisor", "onboard"), default="supervisor")
     options.add_link(parser)
@@ -39,10 +40,14 @@ def run(arguments: Namespace) -> None:
     """Play over DDS, then print the means and animate the first episode."""
     EPISODES.check("episodes", arguments.episodes)
     SPEEDS.check("speed", arguments.speed)
-    shared = ("model", "prey", "heartbeat", "episodes", "seed", "waypoints", "loss", "burst", "delay")
-    match = Match(trigger=arguments.trigger or "", **{key: getattr(arguments, key) for key in shared})
+    shared = ("model", "prey", "robots", "estimator", "heartbeat", "episodes", "seed", "waypoints")
+    match = Match(
+        trigger=arguments.trigger or "",
+        **{key: getattr(arguments, key) for key in shared},
+        **asdict(options.link(arguments)),
+    )
     import_module("rclpy")  # One message if it is missing, not a traceback from every node.
-    reward.check(match.load().game.reward)
+    check_task(match.load().game)
     played = _simulate(match, arguments) if arguments.fleet is None else _drive(match, arguments)
     animation = played.folder / "episode.gif"
     animate(played.episode(0).record, played.game, animation)

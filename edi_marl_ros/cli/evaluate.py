@@ -11,8 +11,9 @@ def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
     parser.add_argument("model", metavar="MODEL", help=options.MODEL)
     options.add_match(parser)
+    options.add_team(parser)
     options.add_trigger(parser)
-    parser.add_argument("--episodes", type=int, default=1000, metavar="N", help="against each prey (default: 1000)")
+    parser.add_argument("--episodes", type=int, default=1000, metavar="N", help="against each opponent (default: 1000)")
     options.add_link(parser)
     options.add_seed(parser)
     options.add_json(parser)
@@ -20,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Play and print the means."""
-    model = load(arguments.model).playing(environment=arguments.env).using(arguments.trigger, arguments.heartbeat)
+    model = options.model(arguments.model, arguments).using(arguments.trigger, arguments.heartbeat)
     trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
     means = evaluate(model, trial, [load(name) for name in arguments.prey])
     setting = {"environment": model.game.environment, "trigger": str(model.mind.trigger)}

@@ -7,11 +7,15 @@ from pathlib import Path
 from typing import Any, get_args
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError, check_once
-from edi_marl_ros.game.rules import Environment, Game
-from edi_marl_ros.team.link import Link
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.task import Environment
+from edi_marl_ros.play.score import figures
+from edi_marl_ros.team.model import Model
+from edi_marl_ros.team.model_file import load
 
-MODEL = "a shipped name such as tag, a model file or a run folder"
+MODEL = "a shipped name such as tag, a model file, a run folder or a policy's name"
 TRIGGER = "learned, learned:ZETA, always, never, periodic:K, random:P, delta:METRES or predict:METRES"
 
 
@@ -37,7 +41,7 @@ def add_device(parser: ArgumentParser) -> None:
 
 def add_changes(parser: ArgumentParser) -> None:
     """Add `--set`, which `changes` reads."""
-    explanation = "change config values, as in game.predators=3 or 'networks.actor=[32, 32]'"
+    explanation = "change config values, as in game.robots=3 or 'networks.actor=[32, 32]'"
     parser.add_argument("--set", nargs="+", action="extend", default=[], metavar="KEY=VALUE", help=explanation)
 
 
@@ -61,9 +65,26 @@ def add_trigger(parser: ArgumentParser) -> None:
 def add_match(parser: ArgumentParser, default: str = "its own") -> None:
     """Add `--prey` and `--env`."""
     parser.add_argument(
-        "--prey", nargs="+", default=[], metavar="MODEL", help=f"whose prey to play (default: {default})"
+        "--prey", nargs="+", default=[], metavar="MODEL", help=f"whose opponents to play (default: {default})"
     )
     parser.add_argument("--env", type=str.lower, choices=get_args(Environment), help="default: the model's")
+
+
+def add_team(parser: ArgumentParser) -> None:
+    """Add `--robots` and `--estimator`, which `model` reads."""
+    parser.add_argument("--robots", type=int, metavar="N", help="another team size, for a model that plays any")
+    parser.add_argument("--estimator", metavar="E", help="hold, line or goal:METRES_A_STEP (default: the model's)")
+
+
+def model(name: str, arguments: Namespace) -> Model:
+    """Return a model with the team size, estimator and environment that the options ask for."""
+    changes = {"robots": arguments.robots, "environment": getattr(arguments, "env", None)}
+    return load(name).playing(**changes).using(estimator=arguments.estimator)
+
+
+def add_metric(parser: ArgumentParser) -> None:
+    """Add `--metric`."""
+    parser.add_argument("--metric", metavar="NAME", help="return or one of the task's metrics (default: its score)")
 
 
 def add_link(parser: ArgumentParser) -> None:
@@ -71,20 +92,20 @@ def add_link(parser: ArgumentParser) -> None:
     parser.add_argument("--loss", type=float, default=0.0, metavar="P", help="share of messages lost")
     parser.add_argument("--burst", type=float, default=1.0, metavar="STEPS", help="steps for which losses persist")
     parser.add_argument("--delay", type=int, default=0, metavar="STEPS", help="steps that a message takes")
+    parser.add_argument("--range", type=float, metavar="METRES", help="how far a message is heard (default: no limit)")
 
 
 def link(arguments: Namespace) -> Link:
     """Return the radio that the options describe."""
-    return Link(arguments.loss, arguments.burst, arguments.delay)
+    return Link(arguments.loss, arguments.burst, arguments.delay, arguments.range)
 
 
 def summary(means: Mapping[str, float], game: Game) -> str:
     """Put per-episode means into words."""
-    always = game.predators * game.steps
+    always, messages = game.robots * game.steps, means["messages"]
     return (
-        f"thesis_score {means['thesis_score']:.1f}, return {means['return']:.1f}, {means['tags']:.1f} tags and "
-        f"{means['messages']:.1f} messages an episode ({means['messages'] / always:.1%} of the {always} of always "
-        f"sending), over {means['episodes']:,} episodes"
+        f"{figures(means)} and {messages:.1f} messages an episode ({messages / always:.1%} of the {always:,} of "
+        f"always sending), over {means['episodes']:,} episodes"
     )
 
 

@@ -7,7 +7,8 @@ from tqdm import tqdm
 
 from edi_marl_ros.learn.progress import Progress, Report
 
-SHOWN = ("thesis_score", "messages", "critic_loss", "zeta_loss")
+SHOWN = ("messages", "critic_loss")
+"""The figures that a bar shows besides a stage's first, which in training is the task's score."""
 
 
 @contextmanager
@@ -26,7 +27,8 @@ def bars() -> Iterator[Report]:
                 desc=progress.stage, initial=progress.done, total=progress.total, unit=" updates", mininterval=1
             )
         bar = stages[progress.stage]
-        bar.set_postfix({name: value for name, value in progress.scalars.items() if name in SHOWN}, refresh=False)
+        shown = [*progress.scalars][:1] + [name for name in SHOWN if name in progress.scalars]
+        bar.set_postfix({name: progress.scalars[name] for name in shown}, refresh=False)
         bar.update(progress.done - bar.n)
 
     try:

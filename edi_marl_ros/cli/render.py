@@ -3,14 +3,15 @@
 from argparse import ArgumentParser, Namespace
 
 from edi_marl_ros.cli import options
+from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.play.record import Record, record
 from edi_marl_ros.play.render import animate
+from edi_marl_ros.play.score import figures
 from edi_marl_ros.settings import Range
-from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model_file import load
 
 EPISODES = Range(0, 10**7)
@@ -21,7 +22,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help=f"{options.MODEL}; or a folder of recorded episodes")
     parser.add_argument("--out", type=options.path, required=True, metavar="FILE.gif")
     parser.add_argument("--episode", type=int, default=0, metavar="N", help="which one, counted from 0 (default: 0)")
-    parser.add_argument("--prey", metavar="MODEL", help="play this model's prey, not its own")
+    parser.add_argument("--prey", metavar="MODEL", help="play this model's opponent, not its own")
+    options.add_team(parser)
     options.add_trigger(parser)
     options.add_link(parser)
     options.add_seed(parser)
@@ -34,19 +36,19 @@ def run(arguments: Namespace) -> None:
     EPISODES.check("--episode", arguments.episode)
     episode, game = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
     animate(episode, game, arguments.out)
-    score, _, tags, messages = episode.score(game)
-    print(f"{arguments.out}: thesis_score {score:.1f}, {tags:.0f} tags, {messages:.0f} messages")
+    print(f"{arguments.out}: {figures(episode.score)}, {episode.score['messages']:.0f} messages")
 
 
 def _played(arguments: Namespace) -> tuple[Record, Game]:
-    model = load(arguments.model).using(arguments.trigger, arguments.heartbeat)
+    model = options.model(arguments.model, arguments).using(arguments.trigger, arguments.heartbeat)
     if arguments.prey:
         model = model.against(load(arguments.prey))
     return record(model, Trial(1, arguments.seed, options.link(arguments), arguments.episode)), model.game
 
 
 def _recorded(arguments: Namespace) -> tuple[Record, Game]:
-    if any([arguments.prey, arguments.trigger, arguments.heartbeat, arguments.seed, options.link(arguments) != Link()]):
+    for_playing = ("prey", "trigger", "heartbeat", "seed", "robots", "estimator")
+    if any(getattr(arguments, name) for name in for_playing) or options.link(arguments) != Link():
         raise UserError(f"{arguments.model} holds episodes that are already played, so only --episode applies")
     recording = runs.read(arguments.model)
     return recording.episode(arguments.episode).record, recording.game

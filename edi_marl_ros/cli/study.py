@@ -35,13 +35,14 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"every run failed, the first being {failures[0]}")
 
     write_csv(rows, out / "measurements.csv")
-    layout = thesis if study.report == "thesis" else comparison
+    results, repeated = Results(rows), study.report == "thesis"
+    findings = thesis.sections(results) if repeated else comparison.sections(results, variants, study.metric)
     models = [{"variant": v.name, "models": str(campaign.model_path(v, 0).parent.relative_to(out))} for v in variants]
-    sections = [*layout.sections(Results(rows)), Section("models", "Models", f"Seeds: {study.seeds}.", models)]
+    sections = [*findings, Section("models", "Models", f"Seeds: {study.seeds}.", models)]
     if failures:
         failed = [{"run": failure} for failure in failures]
         sections.insert(0, Section("failures", "Failed runs", "They count nowhere below.", failed))
-    report = write_report(layout.TITLE, sections, out)
+    report = write_report(thesis.TITLE if repeated else comparison.TITLE, sections, out)
     options.report(arguments, {"report": str(report), "failures": failures}, f"Wrote {report}")
     if failures:
         raise UserError(f"{len(failures)} jobs failed, the first being {failures[0]}. Run again to retry just those")

@@ -11,7 +11,9 @@ from edi_marl_ros.play.evaluate import Trial, evaluate
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("config", nargs="?", metavar="CONFIG", help="a YAML file or a shipped name (default: tag)")
+    parser.add_argument(
+        "config", nargs="?", metavar="CONFIG", help="a YAML file, a shipped recipe or a task (default: tag)"
+    )
     parser.add_argument("--out", type=options.path, required=True, metavar="DIR", help="a new folder for the run")
     parser.add_argument("--updates", type=int, metavar="N", help="default: the config's")
     parser.add_argument("--seed", type=int, help="default: the config's")
@@ -34,7 +36,7 @@ def run(arguments: Namespace) -> None:
     options.report(
         arguments,
         means | {"model": path, "trigger": str(model.mind.trigger)},
-        f"Against its own prey, with the trigger {model.mind.trigger}: {options.summary(means, model.game)}.\n"
+        f"With the trigger {model.mind.trigger}: {options.summary(means, model.game)}.\n"
         f"Run it with\n  edi-marl demo --model {shlex.quote(path)}\n"
         f"  ros2 launch edi_marl_ros tag_webots.launch.py {shlex.quote(f'model:={path}')}",
     )

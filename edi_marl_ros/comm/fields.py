@@ -45,6 +45,11 @@ class Schema:
         """How many numbers a row holds."""
         return sum(field.size for field in self.fields)
 
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """A name for each number of a row, such as `goal_x` or `ranges_2`."""
+        return tuple(label for field in self.fields for label in _labels(field))
+
     def pack(self, values: Mapping[str, Array]) -> Array:
         """Join arrays `(..., *shape)` into rows `(..., size)`."""
         parts = []
@@ -57,3 +62,9 @@ class Schema:
         """Split rows `(..., size)` into arrays `(..., *shape)`."""
         lead = tuple(rows.shape[:-1])
         return {name: rows[..., self.columns[name]].reshape(lead + shape) for name, _, shape in self.fields}
+
+
+def _labels(field: Field) -> list[str]:
+    endings = [""] if field.kind == "scalar" else ["_x", "_y"]
+    count = field.size // len(endings)
+    return [field.name + f"_{number}" * (count > 1) + ending for number in range(count) for ending in endings]

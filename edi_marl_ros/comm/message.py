@@ -19,6 +19,11 @@ class Message(NamedTuple):
     values: tuple[float, ...]
     """Its fields side by side. In a task they begin with the sender's x and y."""
 
+    @property
+    def position(self) -> tuple[float, ...]:
+        """The sender's x and y, in a task."""
+        return self.values[:2]
+
     def __bytes__(self) -> bytes:
         return HEADER.pack(address(self.sender), self.step) + struct.pack(f"<{len(self.values)}f", *self.values)
 

@@ -1,1 +1,1 @@
-"""The game of tag: its rules and rewards, as pure functions of batched arrays."""
+"""Tasks, and the `Game` that plays one, as pure functions of batched arrays."""

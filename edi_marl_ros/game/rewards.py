@@ -1,12 +1,12 @@
-"""Rewards. Each maps positions `(..., robot, 2)`, prey last, to the predators' rewards `(..., predator)`."""
+"""Tag's rewards. Each maps positions `(..., robot, 2)`, prey last, to the predators' rewards `(..., predator)`."""
 
 import math
 from collections.abc import Callable
 
 from edi_marl_ros.arrays import Array, cast, library, norm, relu
-from edi_marl_ros.motion.particle import PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.plugins import Registry
 
+PREDATOR_RADIUS, PREY_RADIUS = 0.075, 0.05
 TAG_DISTANCE = PREDATOR_RADIUS + PREY_RADIUS
 
 reward: Registry[Callable[[Array], Array]] = Registry("reward")

@@ -1,26 +1,24 @@
 """Playing training episodes: with exploration, stale beliefs and flawed robots."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from edi_marl_ros.arrays import constant, ring
-from edi_marl_ros.game.rules import Drivetrain
+from edi_marl_ros.arrays import ring
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.triggers import Trigger
+from edi_marl_ros.game.rules import Drivetrain, Game
 from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
-from edi_marl_ros.learn.stack import Dice
+from edi_marl_ros.learn.stack import Generators
 from edi_marl_ros.motion.drive import TICK
-from edi_marl_ros.motion.particle import ACTIONS, ARENA
-from edi_marl_ros.play.evaluate import Moment
-from edi_marl_ros.play.step import Draws, State, join, move, talk
-from edi_marl_ros.team.link import Link
+from edi_marl_ros.motion.particle import ACTIONS
+from edi_marl_ros.play.step import Moment, Snapshot, StepDraws, act, move, talk
 from edi_marl_ros.team.mind import Mind
-from edi_marl_ros.team.observation import observe
-from edi_marl_ros.team.triggers import Trigger
 
 WANDER_STEPS = 6
 """Steps for which a wanderer keeps its course."""
@@ -28,7 +26,7 @@ STALEST = 16
 """The oldest teammate position that the stale kernel shows, in steps."""
 
 
-class Luck(NamedTuple):
+class RoundDraws(NamedTuple):
     """All randomness of one round, drawn beforehand: `(seed, world, ...)` or `(seed, step, world, ...)`."""
 
     start: Tensor
@@ -41,56 +39,61 @@ class Luck(NamedTuple):
     noise: Tensor
     explore: Tensor
     wander: Tensor
+    task: Tensor
 
     @classmethod
-    def draw(cls, recipe: Recipe, dice: Dice) -> "Luck":
+    def draw(cls, recipe: Recipe, generators: Generators) -> "RoundDraws":
         """Draw for one step more than an episode, since the last state is not terminal."""
-        worlds, steps, n = recipe.optimiser.worlds, recipe.game.steps + 1, recipe.game.predators
-        noise = dice.uniform if recipe.exploration.kind == "epsilon" else dice.normal
+        game, uniform, normal = recipe.game, generators.uniform, generators.normal
+        worlds, steps, team, everyone = recipe.optimiser.worlds, game.steps + 1, game.robots, len(game.names)
         return cls(
-            start=dice.uniform(worlds, n + 1, 3),
-            talk=dice.uniform(worlds, 1),
-            flaws=dice.uniform(4, worlds, 1, 1),
-            grip=dice.uniform(worlds, n + 1, 2),
-            chance=dice.uniform(steps, worlds, n),
-            link=dice.uniform(steps, worlds, n, n - 1, 2),
-            pose=dice.normal(steps, 2, worlds, n + 1, 2),
-            noise=noise(steps, worlds, n + 1, ACTIONS),
-            explore=dice.uniform(steps, worlds, n + 1, 1),
-            wander=dice.normal(steps // WANDER_STEPS + 1, worlds, ACTIONS),
+            start=uniform(worlds, game.shapes.start_draws),
+            talk=uniform(worlds, 1),
+            flaws=uniform(4, worlds, 1, 1),
+            grip=uniform(worlds, everyone, 2),
+            chance=uniform(steps, worlds, team),
+            link=uniform(steps, worlds, team, team - 1, 2),
+            pose=normal(steps, 2, worlds, everyone, 2),
+            noise=(uniform if recipe.exploration.kind == "epsilon" else normal)(steps, worlds, everyone, ACTIONS),
+            explore=uniform(steps, worlds, everyone, 1),
+            wander=normal(steps // WANDER_STEPS + 1, worlds, ACTIONS),
+            task=uniform(steps, worlds, game.shapes.step_draws),
         )
 
 
-def explore(recipe: Recipe, mind: Mind, pool: Pool, level: Tensor, luck: Luck) -> Iterator[Moment]:
+def explore(recipe: Recipe, mind: Mind, pool: Pool | None, level: Tensor, draws: RoundDraws) -> Iterator[Moment]:
     """Play one episode in every world, and one step past its end. `level` is the exploration's ε or σ."""
     game, flaws, (low, high) = recipe.game, recipe.flaws, recipe.talking.between
-    mind = replace(mind, trigger=Trigger(recipe.talking.rule, low + (high - low) * luck.talk))
-    lag, slip, blur, loss = (3 * luck.flaws - 1).clip(0, 1).unbind(1)
-    drivetrain = Drivetrain(flaws.lag * lag, 1 - flaws.slip * slip * luck.grip)
-    lost = Link(flaws.loss).outages(luck.link.swapaxes(0, 1), loss)
-    jitter = flaws.pose_noise * blur[:, None, None] * luck.pose
-    courses = (2 * luck.wander).softmax(-1)
+    mind = replace(mind, trigger=Trigger(recipe.talking.rule, low + (high - low) * draws.talk))
+    lag, slip, blur, loss = (3 * draws.flaws - 1).clip(0, 1).unbind(1)
+    drivetrain = Drivetrain(flaws.lag * lag, 1 - flaws.slip * slip * draws.grip)
+    lost = Link(flaws.loss).outages(draws.link.swapaxes(0, 1), loss)
+    jitter = flaws.pose_noise * blur[:, None, None] * draws.pose
+    courses = (2 * draws.wander).softmax(-1)
 
-    state = State.at_start((2 * luck.start - 1) * constant((ARENA, ARENA, math.pi), luck.start))
+    now = Snapshot.at_start(game, game.start(draws.start), Link())
     for step in range(game.steps + 1):
-        world, (now, tick_ago) = state.world, jitter[:, step].unbind(1)
-        measured = world._replace(position=world.position + now, velocity=world.velocity + (now - tick_ago) / TICK)
-        heard, said = talk(game, mind, state, Draws(luck.chance[:, step], lost[step]), measured)
-        prey = torch.where(
-            pool.wandering[:, None], courses[:, step // WANDER_STEPS], pool.members(said.prey_observation)
-        )
-        action = join(mind.actor(said.observation), prey)
+        state, (error, earlier_error) = now.state, jitter[:, step].unbind(1)
+        velocity = state.velocity + (error - earlier_error) / TICK
+        drawn = StepDraws(draws.chance[:, step], lost[step], draws.task[:, step])
+        heard, said = talk(game, mind, now, drawn, state.replace(position=state.position + error, velocity=velocity))
+        opponent = partial(_opponents, pool, courses[:, step // WANDER_STEPS]) if pool else None
+        heard, action = act(game, mind, heard, said, opponent)
         if recipe.exploration.kind == "epsilon":
-            action = torch.where(luck.explore[:, step] < level, luck.noise[:, step], action)
+            action = torch.where(draws.explore[:, step] < level, draws.noise[:, step], action)
         else:
-            action = (action + level * luck.noise[:, step]).clip(0, 1)
-        moment = Moment(state, said, action, move(game, heard, action, drivetrain))
+            action = (action + level * draws.noise[:, step]).clip(0, 1)
+        moment = Moment(now, said, action, *move(game, heard, action, drawn, drivetrain))
         yield moment
-        state = moment.after
+        now = moment.after
 
 
-def stale_observation(layout: tuple[str, ...], moments: list[Moment], step: int) -> Tensor:
-    """Return what the predators would observe at a step had the team last spoken at a multiple of `STALEST`."""
+def stale_observation(game: Game, mind: Mind, moments: list[Moment], step: int) -> Tensor:
+    """Return what the team would observe at a step had it last spoken at a multiple of `STALEST`."""
     view, age = moments[step].said.view, step % STALEST
-    then = moments[step - age].before.world.position[..., :-1, :]
-    return observe(layout, view._replace(team=ring(then), age=torch.full_like(view.age, age)))
+    then = game.message(game.senses(moments[step - age].before.state))
+    return mind.observe(game, view._replace(believed=ring(then), age=torch.full_like(view.age, age)))
+
+
+def _opponents(pool: Pool, course: Tensor, observation: Tensor) -> Tensor:
+    return torch.where(pool.wandering[:, None], course, pool.act(observation))

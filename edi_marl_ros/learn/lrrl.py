@@ -23,9 +23,9 @@ class Lexicographic:
         self.active = zeros.bool()
 
     @property
-    def state(self) -> list[Tensor]:
-        """Every tensor that learning changes."""
-        return [self.multiplier, self.recent, self.best]
+    def state(self) -> dict[str, Tensor]:
+        """Every tensor that learning changes, by name."""
+        return {"multiplier": self.multiplier, "recent": self.recent, "best": self.best}
 
     def disturb(self, observation: Tensor, stale: Tensor, noise: Tensor) -> Tensor:
         """Apply the noise kernel, given the observation with stale teammates and standard normal noise."""

@@ -15,13 +15,10 @@ from edi_marl_ros.learn.zeta import fit_zeta, frozen_trainer, inherit, with_trig
 from edi_marl_ros.play.calibrate import HELD_OUT
 from edi_marl_ros.play.evaluate import Trial, evaluate
 from edi_marl_ros.team.model import Model
+from edi_marl_ros.team.network import Network
 
 JUDGES, JUDGED_EPISODES = 4, 256
-"""Prey from the run's own pool, and episodes against each, by which a checkpoint is chosen."""
-
-
-class DivergenceError(UserError):
-    """Training has produced NaN or infinity."""
+"""Opponents from the run's own pool, and episodes against each, by which a checkpoint is chosen."""
 
 
 @contextmanager
@@ -42,9 +39,10 @@ def rounds(trainer: Trainer) -> Iterator[Progress]:
     while trainer.turn < trainer.rounds:
         scalars = trainer.round()
         means = torch.stack([*scalars.values()]).mean(1)
-        weights = torch.stack(torch._foreach_norm([*trainer.mind.actor.arrays, *trainer.learner.prey.frozen.arrays]))
+        parts = trainer.learner.actors or trainer.learner.critics
+        weights = torch.stack(torch._foreach_norm([array for part in parts for array in part.frozen.arrays]))
         if not torch.cat([means, weights]).isfinite().all():
-            raise DivergenceError(f"training diverged by update {trainer.updates:,}; lower optimiser.learning_rate")
+            raise UserError(f"training diverged by update {trainer.updates:,}; lower optimiser.learning_rate")
         figures = dict(zip(scalars, means.tolist(), strict=True))
         yield Progress("policies", trainer.updates, trainer.recipe.updates, figures)
 
@@ -73,18 +71,22 @@ def train_seeds(recipe: Recipe, seeds: Sequence[int], device: str = "cpu", start
 
 def fit_trigger(model: Model, recipe: Recipe, trial: Trial, device: str = "cpu", report: Report = quiet) -> Model:
     """Give any frozen team a calibrated ζ-network. The recipe's `trigger` says how, and the rest shapes its critic."""
-    fit, symmetric = recipe.trigger or Fit(), model.mind.actor.symmetry is not None
+    fit, actor = recipe.trigger or Fit(), model.mind.actor
+    symmetric = isinstance(actor, Network) and actor.symmetry is not None
+    if model.mind.trigger.rule == "predict":
+        model = model.using(estimator="line")
     networks = replace(recipe.networks, layout=model.mind.layout, symmetric=symmetric)
-    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents(), talking=Talking())
+    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents(), talking=Talking(), trigger=fit)
     with one_thread():
         (zeta,) = fit_zeta(frozen_trainer(recipe, fit, [model], [trial.seed], open_device(device)), fit, report)
     return with_trigger(replace(model, notes=model.notes | {"trigger": asdict(fit)}), zeta, fit, trial)
 
 
 def _best(trainer: Trainer, index: int, trial: Trial) -> Model:
-    candidates = [trainer.model(index, number) for number in range(trainer.recipe.candidates)]
+    candidates = [trainer.model(index, number) for number in range(len(trainer.candidates) or 1)]
     if len(candidates) == 1:
         return candidates[0]
-    slots = [*(trainer.pool.past * number // JUDGES for number in range(1, JUDGES)), trainer.pool.size - 1]
-    judges = [trainer.model(index, prey=slot) for slot in slots]
-    return max(candidates, key=lambda model: evaluate(model, trial, judges)["thesis_score"])
+    pool = trainer.pool
+    slots = [*(pool.past * number // JUDGES for number in range(1, JUDGES)), pool.size - 1] if pool else []
+    judges = [trainer.model(index, member=slot) for slot in slots]
+    return max(candidates, key=lambda model: evaluate(model, trial, judges)[model.game.task.score])

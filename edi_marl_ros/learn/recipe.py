@@ -1,18 +1,16 @@
 """The settings of a training run. They need no torch, so a mistake is reported at once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
-import numpy as np
-
-from edi_marl_ros.errors import UserError, check_known
-from edi_marl_ros.game import chance
-from edi_marl_ros.game.rewards import reward
+from edi_marl_ros.comm.belief import Estimator
+from edi_marl_ros.comm.triggers import LIMITS, Trigger, trigger
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game import checks
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.play.score import metric
 from edi_marl_ros.settings import SEEDS, Keyword, Range, Settings, Share
-from edi_marl_ros.team.observation import FEATURES, THESIS_LAYOUT
-from edi_marl_ros.team.symmetry import order
-from edi_marl_ros.team.triggers import LIMITS, Trigger, trigger
+from edi_marl_ros.team.observation import NEIGHBOURS, default_layout, for_any_size, observer
 
 MAX_ROUND, MAX_NOISE, MAX_UNITS = 2**22, 2**25, 2**27
 """Limits that keep a round, LRRL's noise for it and an update to a few GB each."""
@@ -28,26 +26,31 @@ Labels = Literal["sender", "thesis", "rollout"]
 class Networks(Settings):
     """Hidden layer widths, and what the networks are shown."""
 
-    layout: tuple[Keyword, ...] = THESIS_LAYOUT
-    """The features of a predator's observation."""
+    kind: Literal["perceptron", "set"] = "perceptron"
+    """Networks over a set see the nearest teammates in no order, and all robots share them: they play any team size."""
+    neighbours: Annotated[int, NEIGHBOURS] = 4
+    """How many teammates are in that set."""
+    layout: tuple[Keyword, ...] = ()
+    """The features of an observation; by default the task's."""
     shared: bool = True
-    """Whether all predators use one actor."""
+    """Whether all robots use one actor."""
     symmetric: bool = False
-    """Build the arena's symmetries into the networks. Turn it off for a reward that lacks them."""
+    """Build the task's symmetries into the networks. Turn it off for a reward that lacks them."""
     actor: Widths = (64, 64)
     critic: Widths = (128, 128)
     prey: Widths = (64, 64)
-    """The prey's actor and critic."""
+    """The opponent's actor and critic."""
     critic_inputs: Literal["state", "observations"] = "state"
     """The true state with beliefs and 2-D pushes, or all observations and five-number actions as in the thesis."""
     twin: bool = False
-    """Two critics for the predators, bootstrapping from the lower."""
+    """Two critics for the team, bootstrapping from the lower."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_known("observation feature", self.layout, FEATURES)
-        if not self.layout or (self.symmetric and "position" not in self.layout):
-            raise UserError("layout needs a feature and, if symmetric, `position`")
+        if self.layout and self.symmetric and "position" not in self.layout:
+            raise UserError("a symmetric layout needs `position`")
+        if self.kind == "set" and not (self.actor and self.critic and self.prey):
+            raise UserError("networks over a set need at least one hidden layer each")
         LAYERS.check("the number of hidden layers", max(map(len, (self.actor, self.critic, self.prey))))
 
 
@@ -66,7 +69,7 @@ class Optimiser(Settings):
     discount: Annotated[float, Range(0, 0.999)] = 0.9
     tau: Share = 0.01
     actor_every: Annotated[int, Range(1, 16)] = 2
-    """Updates of the predators' critic for each update of the other networks."""
+    """Updates of the team's critic for each update of the other networks."""
     reward_scale: Annotated[float, Range(0.0001, 100)] = 0.1
     logit_penalty: Rate = 0.001
 
@@ -82,10 +85,10 @@ class Exploration(Settings):
 
 @dataclass(frozen=True)
 class Opponents(Settings):
-    """Shares of the worlds; the rest face the learning prey."""
+    """Shares of the worlds; the rest face the learning opponent."""
 
     past: Share = 0.0
-    """Snapshots of the prey from earlier in the run."""
+    """Snapshots of the opponent from earlier in the run."""
     wanderers: Share = 0.0
 
     def __post_init__(self) -> None:
@@ -100,6 +103,16 @@ class Talking(Settings):
 
     rule: Keyword = "always"
     between: tuple[float, float] = (0.0, 0.0)
+    estimator: str | None = None
+    """How teammates are believed to move between messages. The model keeps it."""
+
+    @property
+    def estimating(self) -> Estimator | None:
+        """The estimator, if one is given or the rule implies one."""
+        if self.rule == "predict" and (self.estimator or "line").lower() != "line":
+            raise UserError(f"the rule predict has the estimator line; with {self.estimator}, use the rule delta")
+        text = "line" if self.rule == "predict" else self.estimator
+        return Estimator.parse(text) if text else None
 
     @property
     def typical(self) -> Trigger:
@@ -144,14 +157,16 @@ class Fit(Settings):
     widths: Widths = (64, 64, 64)
     critic_updates: Count = 6000
     samples: Annotated[int, Range(1, 10**7)] = 800_000
-    """Labels to fit, from all predators together."""
+    """Labels to fit, from all robots together."""
     updates: Count = 4000
     horizon: Annotated[int, Range(1, 100)] = 8
     """Steps of a rollout."""
-    budget: Annotated[float, Range(0, 16000)] = 3.0
-    """Messages an episode, from the whole team."""
+    budget: Annotated[float | None, Range(0, 256_000)] = 3.0
+    """Messages an episode, from the whole team. Unset, it sends as few as keep 95% of what messages gain."""
     tolerated_loss: Annotated[float | None, Range(0, 10**4)] = None
-    """Points of `thesis_score` to give up against always sending. If set, it replaces the budget."""
+    """How much of `metric` to give up against always sending. If set, it replaces the budget."""
+    metric: str | None = None
+    """By default the task's score."""
     calibration_episodes: Annotated[int, Range(1, 10**5)] = 2000
 
     def __post_init__(self) -> None:
@@ -168,9 +183,10 @@ class Recipe(Settings):
     updates: Count = 30000
     start: str | None = None
     """A model to continue from, perhaps in another environment. Its actors and layout replace those of `networks`."""
-    learners: Literal["both", "predators", "prey", "critic"] = "both"
+    learners: Literal["both", "team", "predators", "prey", "critic"] = "both"
+    """`predators` is the team, and `prey` the opponent."""
     candidates: Annotated[int, Range(1, 64)] = 1
-    """Checkpoints from the second half of the run, of which the best against the run's own prey is kept."""
+    """Checkpoints from the second half of the run, of which the best against the run's own opponents is kept."""
     networks: Networks = field(default_factory=Networks)
     optimiser: Optimiser = field(default_factory=Optimiser)
     exploration: Exploration = field(default_factory=Exploration)
@@ -183,7 +199,12 @@ class Recipe(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        reward.check(self.game.reward)
+        self.game.task.sources()  # It looks up each name of a user's function.
+        metric(self.game, self.trigger.metric if self.trigger else None)
+        observer(self.game, self.layout)
+        (self.talking.estimating or Estimator()).check(self.game.shapes.message)
+        if self.learners == "prey" and not self.game.opponent:
+            raise UserError(f"{self.game.name} has no opponent that could learn")
         trigger.check(self.talking.rule)
         if self.talking.rule == "learned" and self.start is None:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
@@ -191,9 +212,34 @@ class Recipe(Settings):
             raise UserError("a ζ-network needs game.steps of at least 2, since the start is known")
         self._check_memory()
 
+    @property
+    def layout(self) -> tuple[str, ...]:
+        """The features that a new team observes."""
+        layout = self.networks.layout or default_layout(self.game)
+        return for_any_size(layout, self.networks.neighbours) if self.networks.kind == "set" else layout
+
+    @property
+    def symmetries(self) -> int:
+        """How many symmetries are built into the networks."""
+        return self.game.task.symmetries if self.networks.symmetric else 1
+
+    @property
+    def team_learns(self) -> bool:
+        """Whether the team's actor changes."""
+        return self.learners in ("both", "team", "predators")
+
+    @property
+    def opponent_learns(self) -> bool:
+        """Whether the opponent's actor changes, if there is one."""
+        return self.learners in ("both", "prey")
+
+    def spelt_out(self) -> "Recipe":
+        """Return the recipe with its layout named, so that it no longer depends on the task's default."""
+        return replace(self, networks=replace(self.networks, layout=self.networks.layout or default_layout(self.game)))
+
     def _check_memory(self) -> None:
-        optimiser, networks, pairs = self.optimiser, self.networks, self.game.predators**2
-        units = self.game.predators * sum((*networks.actor, *networks.critic, *networks.prey, 1))
+        optimiser, networks, pairs = self.optimiser, self.networks, self.game.robots**2
+        units = self.game.robots * sum((*networks.actor, *networks.critic, *networks.prey, 1))
         limits = {"worlds": MAX_ROUND // (self.game.steps * pairs), "batch": MAX_UNITS // units}
         if self.lrrl.kernel in ("uniform", "gaussian"):
             limits["round_updates"] = MAX_NOISE // (optimiser.batch * pairs)
@@ -201,11 +247,8 @@ class Recipe(Settings):
             if getattr(optimiser, name) > most:
                 raise UserError(f"optimiser.{name} may be at most {most:,} in this recipe, or memory would run out")
 
-    def check_symmetry(self) -> None:
-        """Refuse to build symmetries into the networks that the reward lacks: they could not learn it."""
-        game = self.game
-        position = chance.starts(0, range(1000), game.predators + 1)[..., :2]
-        images = [position[..., ::-1] * (-1, 1), *([position * (-1, 1)] if order(game.predators) == 8 else [])]
-        rewards = game.rewards(position)
-        if self.networks.symmetric and not all(np.allclose(game.rewards(image), rewards) for image in images):
-            raise UserError(f"the reward {game.reward} lacks the arena's symmetries; set networks.symmetric: false")
+    def check_task(self) -> None:
+        """Refuse a mistake in the task, and symmetries that it lacks: the networks could not learn it."""
+        checks.check_task(self.game)
+        if self.networks.symmetric:
+            checks.check_symmetries(self.game)

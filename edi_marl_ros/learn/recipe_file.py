@@ -6,19 +6,23 @@ from typing import Any
 
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.task import tasks
 from edi_marl_ros.learn.recipe import Recipe
+from edi_marl_ros.plugins import VARIABLE
 
+FOLDER = "config/train"
 CONFIG = "config.yaml"
 """The resolved recipe in a run's folder."""
 
 
-def load_recipe(name: str | Path = "tag", changes: Mapping[str, Any] | None = None) -> Recipe:
-    """Read a shipped recipe or a file, then apply changes by dotted key. A change to None is ignored.
+def load_recipe(name: str | Path | None = None, changes: Mapping[str, Any] | None = None) -> Recipe:
+    """Read a file, a shipped recipe or a task's, then apply changes by dotted key. A change to None is ignored.
 
-    A file holds what differs from the recipe named by its `base` key: `tag` by default, `none` for plain MADDPG.
+    A file holds what differs from the recipe named by its `base` key, which is `none` for plain MADDPG. By default
+    that is the recipe of its `game.task`, and the default task is tag.
     """
-    recipe = _read(files.find(name, "config/train", ".yaml"), ())
-    return config.override(recipe, {key: value for key, value in (changes or {}).items() if value is not None})
+    given = {key: value for key, value in (changes or {}).items() if value is not None}
+    return config.override(_named(name or _task(given), ()), given)
 
 
 def run_recipe(out: Path, resume: bool, name: str | None, changes: Mapping[str, Any]) -> Recipe:
@@ -26,7 +30,25 @@ def run_recipe(out: Path, resume: bool, name: str | None, changes: Mapping[str, 
     resuming = resume and (out / CONFIG).is_file()
     if resume and not (resuming or name or any(value is not None for value in changes.values())):
         raise UserError(f"{out} holds no run to resume")
-    return load_recipe(name or (out / CONFIG if resuming else "tag"), changes)
+    return load_recipe(name or (out / CONFIG if resuming else None), changes)
+
+
+def _task(values: Mapping[str, Any]) -> str:
+    """Return the task that some values name."""
+    name = config.build(str, values.get("game.task", "tag"), "game.task").lower()
+    tasks.check(name)
+    return name
+
+
+def _named(name: str | Path, children: tuple[Path, ...]) -> Recipe:
+    """Read a recipe. A task that has none of its own gets the one for any task."""
+    try:
+        path = files.find(name, FOLDER, ".yaml")
+    except UserError as error:
+        if str(name).lower() not in tasks:
+            raise UserError(f"{error}, nor a task in the files that {VARIABLE} names") from None
+        return config.override(_named(files.share() / FOLDER / "any_task.yaml", children), {"game.task": name})
+    return _read(path, children)
 
 
 def _read(path: Path, children: tuple[Path, ...]) -> Recipe:
@@ -38,10 +60,10 @@ def _read(path: Path, children: tuple[Path, ...]) -> Recipe:
 
 def recipe_of(values: Mapping[str, Any], folder: Path, children: tuple[Path, ...] = ()) -> Recipe:
     """Apply values by dotted key to their `base`, which may be a file in `folder`."""
-    base, parent = config.build(str | None, values.get("base", "tag"), "base"), Recipe()
+    base, parent = config.build(str | None, values.get("base", _task(values)), "base"), Recipe()
     if base is not None:
         beside = folder / base
-        parent = _read(beside if beside.is_file() else files.find(base, "config/train", ".yaml"), children)
+        parent = _named(beside if beside.is_file() else base, children)
     return config.override(parent, {key: value for key, value in values.items() if key != "base"})
 
 

@@ -7,10 +7,12 @@ import torch
 from torch import Tensor
 
 from edi_marl_ros.learn.collect import stale_observation
-from edi_marl_ros.learn.critic import situation
+from edi_marl_ros.learn.critic import CriticInputs
+from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.stack import take
-from edi_marl_ros.play.evaluate import Moment
+from edi_marl_ros.play.step import Moment
+from edi_marl_ros.team.mind import Mind
 
 MAX_NUMBERS = 2**27
 
@@ -19,33 +21,47 @@ class Steps(NamedTuple):
     """Played steps, as `(seed, step, world, ...)` or, once sampled, `(seed, sample, ...)`."""
 
     situation: Tensor
+    """What the team's critic is shown."""
     observation: Tensor
-    prey_observation: Tensor
+    opponent_observation: Tensor
     action: Tensor
     reward: Tensor
-    """Each robot's, scaled."""
-    learning_prey: Tensor
-    """1 where the learning prey played."""
+    """That of each robot of the team and of the opponent, scaled."""
+    learning_opponent: Tensor
+    """1 where the learning opponent played."""
     stale: Tensor
     """The observation under LRRL's stale kernel; empty under any other."""
+    opponent_situation: Tensor
+    """What the opponent's critic is shown; empty if that is `situation`."""
 
     @classmethod
-    def of(cls, recipe: Recipe, layout: tuple[str, ...], moments: list[Moment], learning_prey: Tensor) -> "Steps":
+    def of(
+        cls,
+        recipe: Recipe,
+        mind: Mind,
+        inputs: tuple[CriticInputs, CriticInputs],
+        moments: list[Moment],
+        rewards: Tensor,
+        pool: Pool | None,
+    ) -> "Steps":
         """Lay out a round's episodes."""
-        described = [situation(recipe, moment.before.world, moment.said) for moment in moments]
-        observation = torch.stack([moment.said.observation for moment in moments], 1)
-        rewards = recipe.game.rewards(torch.stack([moment.after.world.position for moment in moments], 1))
+
+        def situations(critic: CriticInputs) -> Tensor:
+            return torch.stack([critic.situation(moment.before.state, moment.said) for moment in moments], 1)
+
+        observation, empty = torch.stack([moment.said.observation for moment in moments], 1), rewards[..., :0]
         stale = observation[..., :0]
         if recipe.lrrl.kernel == "stale":
-            stale = torch.stack([stale_observation(layout, moments, step) for step in range(len(moments))], 1)
+            stale = torch.stack([stale_observation(recipe.game, mind, moments, n) for n in range(len(moments))], 1)
         return cls(
-            torch.stack(described, 1),
+            situations(inputs[0]),
             observation,
-            torch.stack([moment.said.prey_observation for moment in moments], 1),
+            torch.stack([moment.said.opponent_observation for moment in moments], 1),
             torch.stack([moment.action for moment in moments], 1),
             recipe.optimiser.reward_scale * rewards,
-            learning_prey.to(observation)[:, None].expand(*observation.shape[:3], 1),
+            pool.learning.to(observation)[:, None].expand(*observation.shape[:3], 1) if pool else empty,
             stale,
+            situations(inputs[1]) if pool and inputs[1] is not inputs[0] else empty,
         )
 
 

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import torch
-
-from edi_marl_ros import archive, files
+from edi_marl_ros import files
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.learn.board import board
-from edi_marl_ros.learn.pipeline import DivergenceError, finish, one_thread, rounds
-from edi_marl_ros.learn.progress import Report, quiet
+from edi_marl_ros.learn import checkpoint as checkpoints
+from edi_marl_ros.learn.logs import logged
+from edi_marl_ros.learn.pipeline import finish, one_thread, rounds
+from edi_marl_ros.learn.progress import Progress, Report, quiet
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.recipe_file import CONFIG, dump_recipe, load_recipe
 from edi_marl_ros.learn.stack import open_device
@@ -21,7 +20,6 @@ from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 
-CHECKPOINT_FORMAT = 1
 CHECKPOINT_SECONDS = 20.0
 
 
@@ -31,12 +29,12 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
     resuming = resume and (out / CONFIG).is_file()
     if (out / CONFIG).is_file() and not resume:
         raise UserError(f"{out} is not empty; name a new folder, or resume the run that is in it")
-    if resuming and load_recipe(out / CONFIG) != recipe:
+    if resuming and load_recipe(out / CONFIG).spelt_out() != recipe.spelt_out():
         raise UserError(f"{out} was started with other settings; resume it with {out / CONFIG}")
     if resuming and result.is_file():
         return load(result)
     if not resuming:
-        recipe.check_symmetry()
+        recipe.check_task()
     # The run keeps its own copy of the model that it starts from, so that it can be moved.
     starts = [] if recipe.start is None else [load(start if resuming and start.is_file() else recipe.start)]
 
@@ -46,8 +44,8 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
         for model in starts:
             save(model, start)
         if checkpoint.is_file():
-            _restore(trainer, checkpoint)
-        with board(out / "tensorboard", trainer.updates + 1, report) as log:
+            checkpoints.restore(trainer, checkpoint)
+        with logged(out / "tensorboard", trainer.updates + 1, report) as log:
             _train_policies(trainer, checkpoint, log)
             (model,) = finish(trainer, log)
         save(model, result)
@@ -58,14 +56,19 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
 
 def _train_policies(trainer: Trainer, checkpoint: Path, report: Report) -> None:
     due, latest = 0.0, checkpoint.with_name("latest.npz")
+    for progress in _pointing_to(latest, rounds(trainer)):
+        if time.monotonic() >= due or progress.done == progress.total:
+            checkpoints.save(trainer, checkpoint)
+            save(trainer.model(0), latest)
+            due = time.monotonic() + CHECKPOINT_SECONDS
+        report(progress)
+
+
+def _pointing_to(latest: Path, training: Iterator[Progress]) -> Iterator[Progress]:
+    """Say where the last good policies are, if training diverges or its task fails."""
     try:
-        for progress in rounds(trainer):
-            if time.monotonic() >= due or progress.done == progress.total:
-                _save(trainer, checkpoint)
-                save(trainer.model(0), latest)
-                due = time.monotonic() + CHECKPOINT_SECONDS
-            report(progress)
-    except DivergenceError as error:
+        yield from training
+    except UserError as error:
         raise UserError(f"{error}. The last good policies are in {latest}" if latest.is_file() else error) from None
 
 
@@ -87,16 +90,3 @@ def _claimed(out: Path, resuming: bool) -> Iterator[None]:
         yield
     finally:
         os.close(folder)
-
-
-def _save(trainer: Trainer, path: Path) -> None:
-    arrays = {str(index): tensor.cpu().numpy() for index, tensor in enumerate(trainer.state)}
-    archive.write(path, {"format": CHECKPOINT_FORMAT, "turn": trainer.turn, **arrays})
-
-
-def _restore(trainer: Trainer, path: Path) -> None:
-    with archive.opened(path, "a checkpoint of this recipe (without it, the run starts over)", limit=None) as arrays:
-        archive.check_format(int(arrays["format"]), CHECKPOINT_FORMAT)
-        for index, tensor in enumerate(trainer.state):
-            tensor.copy_(torch.from_numpy(arrays[str(index)].reshape(tensor.shape)))
-        trainer.turn = int(arrays["turn"])

@@ -2,7 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.team.network import Network, Output
+from edi_marl_ros.team.network import Network, SetNetwork
 from edi_marl_ros.team.symmetry import Symmetry
 
 
@@ -25,12 +25,15 @@ def open_device(name: str) -> torch.device:
         raise UserError(f"cannot use the device {name!r}: {str(error).splitlines()[0]}") from None
 
 
-class Dice:
+class Generators:
     """One generator a seed, keyed by purpose. Nothing needs saving: the same key gives the same draws."""
 
     def __init__(self, seeds: Sequence[int], purpose: str, device: torch.device) -> None:
         keys = [np.random.SeedSequence([seed, zlib.crc32(purpose.encode())]).generate_state(1) for seed in seeds]
         self.generators = [torch.Generator(device).manual_seed(int(key[0])) for key in keys]
+
+    def __len__(self) -> int:
+        return len(self.generators)
 
     def uniform(self, *shape: int) -> Tensor:
         """Draw `(seed, *shape)` numbers in [0, 1)."""
@@ -44,11 +47,25 @@ class Dice:
         """Draw `(seed, *shape)` whole numbers from 0 to `limit` − 1."""
         return torch.stack([torch.randint(limit, shape, generator=g, device=g.device) for g in self.generators])
 
-    def network(self, copies: int, sizes: Sequence[int], output: Output, symmetry: Symmetry | None) -> Network:
-        """Draw a network as `torch.nn.Linear` would."""
-        weights = [(2 * self.uniform(copies, i, o) - 1) / math.sqrt(i) for i, o in pairwise(sizes)]
-        biases = [(2 * self.uniform(copies, 1, o) - 1) / math.sqrt(i) for i, o in pairwise(sizes)]
-        return Network(tuple(weights), tuple(biases), output=output, symmetry=symmetry)
+    def network(
+        self,
+        copies: int,
+        inputs: int,
+        widths: Sequence[int],
+        outputs: int,
+        output: str,
+        symmetry: Symmetry | None = None,
+        item: int = 0,
+    ) -> Network:
+        """Draw a network as `torch.nn.Linear` would. Given the size of an `item`, a set of those follows the inputs."""
+        code = widths[0] if item else 0
+        encoder = [(inputs + item, code), (code, code)] if item else []
+        shapes = [*encoder, *pairwise((inputs + code, *widths, outputs))]
+        weights = tuple((2 * self.uniform(copies, i, o) - 1) / math.sqrt(i) for i, o in shapes)
+        biases = tuple((2 * self.uniform(copies, 1, o) - 1) / math.sqrt(i) for i, o in shapes)
+        if item:
+            return SetNetwork(weights, biases, output=output, symmetry=symmetry, own=inputs, item=item)
+        return Network(weights, biases, output=output, symmetry=symmetry)
 
 
 def stacked(networks: Sequence[Network], device: torch.device) -> Network:
@@ -64,6 +81,17 @@ def stacked(networks: Sequence[Network], device: torch.device) -> Network:
 def unstacked(network: Network, *index: int | slice) -> Network:
     """Return one seed's network in NumPy."""
     return network.map(lambda array: array[index].detach().cpu().numpy().astype(float))
+
+
+def by_name(network: Network, arrays: Sequence[Tensor] = ()) -> dict[str, Tensor]:
+    """Name a network's arrays, or others that go with them one for one."""
+    names = [f"{kind}/{layer}" for kind in ("weights", "biases") for layer in range(len(network.weights))]
+    return dict(zip(names, arrays or network.arrays, strict=True))
+
+
+def prefixed(parts: Mapping[str, Mapping[str, Tensor]]) -> dict[str, Tensor]:
+    """Join the named tensors of several parts."""
+    return {f"{part}/{name}": tensor for part, tensors in parts.items() for name, tensor in tensors.items()}
 
 
 def take(rows: Tensor, index: Tensor) -> Tensor:
@@ -90,9 +118,15 @@ class Trained:
         self._steps = [self.rate.clone() for _ in network.arrays]
 
     @property
-    def state(self) -> list[Tensor]:
-        """Every tensor that learning changes."""
-        return [*self.frozen.arrays, *self.target.arrays, *self._moments[0], *self._moments[1], *self._steps]
+    def state(self) -> dict[str, Tensor]:
+        """Every tensor that learning changes, by name."""
+        parts: dict[str, Sequence[Tensor]] = {
+            "live": self.frozen.arrays,
+            "target": self.target.arrays,
+            "steps": self._steps,
+        }
+        parts |= {"first_moment": self._moments[0], "second_moment": self._moments[1]}
+        return prefixed({part: by_name(self.frozen, arrays) for part, arrays in parts.items()})
 
     def descend(self, loss: Tensor, tau: float) -> None:
         """Take one Adam step on each seed's loss, and move the target after it."""

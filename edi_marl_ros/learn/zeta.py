@@ -6,16 +6,17 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.labels import LABELS
-from edi_marl_ros.learn.maddpg import PREDATORS
 from edi_marl_ros.learn.progress import Progress, Report
 from edi_marl_ros.learn.recipe import Exploration, Fit, Flaws, Recipe, Robustness, Talking
-from edi_marl_ros.learn.stack import Dice, Graphed, Trained, seed_mean, take, unstacked
+from edi_marl_ros.learn.stack import Generators, Graphed, Trained, seed_mean, take, unstacked
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
+from edi_marl_ros.team.observation import observer
 from edi_marl_ros.team.symmetry import Symmetry
 
 BATCH, RATE, STRIDE = 512, 0.003, 100
@@ -26,9 +27,11 @@ def frozen_trainer(
 ) -> Trainer:
     """Return a trainer in which only the critic learns, on beliefs about as stale as the budget will leave them."""
     talking = Talking()
+    if fit.labels == "thesis" and observer(recipe.game, models[0].mind.layout).item:
+        raise UserError("the thesis's labels compare two observations, so they need perceptrons; choose other labels")
     if fit.labels != "thesis":
-        game = recipe.game
-        share = max(fit.budget / (game.predators * game.steps), 0.01) if fit.tolerated_loss is None else 0.05
+        game, budget = recipe.game, fit.budget if fit.tolerated_loss is None else None
+        share = max(budget / (game.robots * game.steps), 0.01) if budget is not None else 0.05
         talking = Talking("delta", (0.0, min(0.4 * share**-0.5, 2.5)))
     settings = replace(
         recipe,
@@ -64,24 +67,26 @@ def fit_zeta(trainer: Trainer, fit: Fit, report: Report) -> list[Network]:
 
 
 def inherit(trainer: Trainer, earlier: Trainer) -> None:
-    """Start from the critic of the run that trained the actors, and face its prey."""
-    for mine, theirs in (
-        (trainer.learner.critics[PREDATORS].state, earlier.learner.critics[PREDATORS].state),
-        (trainer.pool.members.arrays, earlier.pool.members.arrays),
-    ):
-        torch._foreach_copy_(mine, theirs)
+    """Start from the critic of the run that trained the actors, and face its opponents."""
+    state = trainer.state
+    for name, tensor in earlier.state.items():
+        if name.startswith(("critic/", "pool/")):
+            state[name].copy_(tensor)
 
 
 def with_trigger(model: Model, zeta: Network, fit: Fit, trial: Trial) -> Model:
     """Give a model its ζ-network, and make the calibrated learned trigger its default."""
     model = replace(model, mind=replace(model.mind, zeta=zeta))
-    return calibrate(model, replace(trial, episodes=fit.calibration_episodes), fit.budget, fit.tolerated_loss)
+    trial = replace(trial, episodes=fit.calibration_episodes)
+    return calibrate(model, trial, fit.budget, fit.tolerated_loss, metric=fit.metric)
 
 
 def _regress(trainer: Trainer, fit: Fit, inputs: Tensor, labels: Tensor, report: Report) -> Network:
-    dice, actor = Dice(trainer.seeds, "zeta", trainer.device), trainer.mind.actor
-    symmetry = actor.symmetry and _doubled(actor.symmetry)
-    zeta = Trained(dice.network(actor.copies, (inputs.shape[-1], *fit.widths, 1), "linear", symmetry))
+    generators, actor = Generators(trainer.seeds, "zeta", trainer.device), trainer.mind.actor
+    copies, symmetry = (actor.copies, actor.symmetry) if isinstance(actor, Network) else (1, None)
+    seen = observer(trainer.recipe.game, trainer.mind.layout)
+    size, symmetry = (seen.own, symmetry) if seen.item else (inputs.shape[-1], symmetry and _doubled(symmetry))
+    zeta = Trained(generators.network(copies, size, fit.widths, 1, "linear", symmetry, seen.item))
     scale = seed_mean(labels.square()).sqrt().clamp(min=1e-9)[:, None, None]
     labels = labels / scale
 
@@ -94,7 +99,7 @@ def _regress(trainer: Trainer, fit: Fit, inputs: Tensor, labels: Tensor, report:
     for done in range(0, fit.updates, STRIDE):
         zeta.rate.fill_(RATE * (1 - done / fit.updates))
         count = min(STRIDE, fit.updates - done)
-        for index in dice.below(labels.shape[1], count, 2 * BATCH // labels.shape[2]).unbind(1):
+        for index in generators.below(labels.shape[1], count, 2 * BATCH // labels.shape[2]).unbind(1):
             loss = update(index)
         report(Progress("zeta", done + count, fit.updates, {"zeta_loss": float(loss.mean())}))
     for last in (zeta.frozen.weights[-1], zeta.frozen.biases[-1]):

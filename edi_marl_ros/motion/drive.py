@@ -14,7 +14,9 @@ def direction(heading: Array) -> Array:
     return xp.stack([xp.cos(heading), xp.sin(heading)], -1)
 
 
-def drive(position: Array, heading: Array, command: Array, seconds: float = TICK) -> tuple[Array, Array]:
-    """Return the position and heading after following a command, inside the arena."""
+def drive(
+    position: Array, heading: Array, command: Array, seconds: float = TICK, arena: float = ARENA
+) -> tuple[Array, Array]:
+    """Return the position and heading after following a command, within ± `arena`."""
     moved = position + direction(heading) * (command[..., :1] * seconds)
-    return library(position).clip(moved, -ARENA, ARENA), heading + command[..., 1] * seconds
+    return library(position).clip(moved, -arena, arena), heading + command[..., 1] * seconds

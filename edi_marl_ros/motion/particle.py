@@ -5,11 +5,9 @@ from edi_marl_ros.arrays import Array, constant, library, norm, relu
 STEP = 0.25
 """Seconds between two decisions."""
 ARENA = 1.0
-"""Positions lie within ± this many metres."""
+"""Positions lie within ± this many metres, unless a task says otherwise."""
 MAX_SPEED = 0.546
 DAMPING = 0.25
-PREDATOR_GAIN, PREY_GAIN = 3.0, 4.0
-PREDATOR_RADIUS, PREY_RADIUS = 0.075, 0.05
 STIFFNESS, MARGIN = 200.0, 0.002
 ACTIONS = 5
 
@@ -19,10 +17,15 @@ def thrust(action: Array) -> Array:
     return action[..., 1::2] - action[..., 2::2]
 
 
-def contact(position: Array) -> Array:
-    """Return the force with which overlapping robots push each other apart. The prey is the last robot."""
-    xp = library(position)
-    radius = constant((PREDATOR_RADIUS,) * (position.shape[-2] - 1) + (PREY_RADIUS,), position)
+def action_of(push: Array) -> Array:
+    """Return the five numbers of an action that gives a 2-D push, each part of which is cut to ±1."""
+    xp, x, y = library(push), push[..., 0], push[..., 1]
+    return xp.clip(xp.stack([0 * x, x, -x, y, -y], -1), 0.0, 1.0)
+
+
+def contact(position: Array, radii: tuple[float, ...]) -> Array:
+    """Return the force with which overlapping robots push each other apart."""
+    xp, radius = library(position), constant(radii, position)
     offset = position[..., :, None, :] - position[..., None, :, :]
     distance = norm(offset)
     overlap = (radius[:, None] + radius - distance) / MARGIN
@@ -32,10 +35,9 @@ def contact(position: Array) -> Array:
     return (offset * strength[..., None]).sum(axis=-2)
 
 
-def particle_step(position: Array, velocity: Array, action: Array) -> tuple[Array, Array]:
-    """Return every robot's position and velocity one step later. The prey is the last robot."""
+def particle_step(position: Array, velocity: Array, force: Array, arena: float = ARENA) -> tuple[Array, Array]:
+    """Return the positions and velocities of unit masses one step later, within ± `arena`."""
     xp = library(position)
-    gain = constant(((PREDATOR_GAIN,),) * (position.shape[-2] - 1) + ((PREY_GAIN,),), position)
-    velocity = (1 - DAMPING) * velocity + STEP * (gain * thrust(action) + contact(position))
+    velocity = (1 - DAMPING) * velocity + STEP * force
     velocity = velocity * (MAX_SPEED / xp.clip(norm(velocity), MAX_SPEED, None))[..., None]
-    return xp.clip(position + STEP * velocity, -ARENA, ARENA), velocity
+    return xp.clip(position + STEP * velocity, -arena, arena), velocity

@@ -1,4 +1,4 @@
-"""The `robot` node: one predator or the prey, named by its namespace."""
+"""The `robot` node: one robot of any group, named by its namespace."""
 
 import sys
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from edi_marl_ros.nodes.graph.messages import STILL
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.onboard.clocked import ClockedRobot
 from edi_marl_ros.nodes.onboard.lockstep import LockStepRobot
-from edi_marl_ros.nodes.onboard.roles import Predator
+from edi_marl_ros.nodes.onboard.roles import TeamMember
 from edi_marl_ros.settings import Settings
 
 
@@ -22,6 +22,8 @@ class RobotSettings(Settings):
 
     model: str = "tag"
     prey: str = ""
+    robots: int | None = None
+    estimator: str | None = None
     clock: bool = False
 
 
@@ -32,16 +34,16 @@ class RobotNode(LoopNode):
         super().__init__("robot")
         settings, name = self.settings(RobotSettings, "threshold"), self.get_namespace().strip("/")
         if not name:
-            raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/predator_0`")
+            raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/robot_0`")
         self.clock = settings.clock
-        model = Match(settings.model, settings.prey).load()
+        model = Match(settings.model, settings.prey, settings.robots, settings.estimator).load()
         self.loop = loop = (ClockedRobot if self.clock else LockStepRobot)(self, model, name)
         self.advance = loop.advance
-        self._predator = loop.role if isinstance(loop.role, Predator) else None
-        if self._predator:
+        self._member = loop.role if isinstance(loop.role, TeamMember) else None
+        if self._member:
             self._shown = self.get_parameter_or("threshold").value
             if self._shown is not None:
-                self._predator.retune(self._shown)
+                self._member.retune(self._shown)
                 self.undeclare_parameter("threshold")
             self.declare_parameter("threshold", descriptor=ParameterDescriptor(dynamic_typing=True))
             self.add_on_set_parameters_callback(self._retune)
@@ -49,7 +51,7 @@ class RobotNode(LoopNode):
     def turn(self, timeout: float = 0.1) -> None:
         """Play, and keep `threshold` at the value in force."""
         super().turn(timeout)
-        if self._predator and (value := float(self._predator.robot.trigger.value)) != self._shown:
+        if self._member and (value := float(self._member.robot.trigger.value)) != self._shown:
             self._shown = value
             self.set_parameters([Parameter("threshold", value=value)])
 
@@ -62,8 +64,8 @@ class RobotNode(LoopNode):
     def _retune(self, parameters: list[Parameter]) -> SetParametersResult:
         try:
             for parameter in parameters:
-                if parameter.name == "threshold" and self._predator:
-                    self._predator.retune(parameter.value)
+                if parameter.name == "threshold" and self._member:
+                    self._member.retune(parameter.value)
         except UserError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, worlds_innermost
-from edi_marl_ros.game import chance
+from edi_marl_ros import chance
+from edi_marl_ros.arrays import worlds_innermost
+from edi_marl_ros.comm.link import Link, lost
+from edi_marl_ros.errors import UserError
+from edi_marl_ros.game import starts
+from edi_marl_ros.game.checks import check_finite
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.play.score import DISCOUNT, Score, overall
-from edi_marl_ros.play.step import Draws, State, Talk, join, move, talk
+from edi_marl_ros.play.score import DISCOUNT, Score, add_step, no_score, overall
+from edi_marl_ros.play.step import Moment, Opponent, Snapshot, StepDraws, act, move, talk
 from edi_marl_ros.settings import SEEDS, Range, Settings
-from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model import Model
 
-BATCH_ROBOTS = 1024
+BATCH_ROBOTS, BATCH_PAIRS = 1024, 2**16
+"""The most robots, and pairs of them, that are played at once."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Trial(Settings):
     """Which episodes to play. Equal trials have equal starts and losses, whatever the model."""
 
     episodes: Annotated[int, Range(1, 10**7)] = 1000
-    """Episodes against each prey."""
+    """Episodes against each opponent."""
     seed: Annotated[int, SEEDS] = 0
     link: Link = field(default_factory=Link)
     first: int = 0
@@ -32,54 +36,61 @@ class Trial(Settings):
     """The discount of `return`."""
 
 
-class Moment(NamedTuple):
-    """One step of a batch of episodes."""
-
-    before: State
-    """The state in which the triggers decided."""
-    said: Talk
-    action: Array
-    after: State
-
-
-def begin(game: Game, trial: Trial, episodes: range, *repeats: int) -> tuple[State, list[Draws]]:
+def begin(game: Game, trial: Trial, episodes: range, *repeats: int) -> tuple[Snapshot, list[StepDraws]]:
     """Return the start of some of a trial's episodes, as `(*repeats, episode, ...)`, and each step's randomness."""
-    chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.predators).swapaxes(0, 1)
-    lost = trial.link.lost(trial.seed, episodes, game.steps, game.predators)
-    poses = np.tile(chance.starts(trial.seed, episodes, game.predators + 1), (*repeats, 1, 1, 1))
-    return State.at_start(worlds_innermost(poses), trial.link.delay), list(map(Draws, chances, lost))
+    chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.robots).swapaxes(0, 1)
+    outages = lost(trial.link, trial.seed, episodes, game.steps, game.robots)
+    later = (np.broadcast_to(d, (*repeats, *d.shape)) for d in starts.step_draws(game, trial.seed, episodes))
+    first = np.tile(chance.uniform(trial.seed, "start", episodes, game.shapes.start_draws, 1), (*repeats, 1, 1, 1))
+    state = game.start(worlds_innermost(first)[..., 0])
+    return Snapshot.at_start(game, state, trial.link), list(map(StepDraws, chances, outages, later))
 
 
-def play(model: Model, state: State, draws: Sequence[Draws], panel: Sequence[Model] = ()) -> Iterator[Moment]:
-    """Play one step for each of `draws`. Given a panel of prey, the first axis holds the episodes against each."""
+def play(model: Model, now: Snapshot, draws: Sequence[StepDraws], panel: Sequence[Model] = ()) -> Iterator[Moment]:
+    """Play one step for each of `draws`. Given a panel of opponents, the first axis holds the episodes against each."""
+    game, opponent = model.game, _facing(panel) if panel and model.prey else model.prey
     for draw in draws:
-        heard, said = talk(model.game, model.mind, state, draw)
-        seen = said.prey_observation
-        prey = np.stack([m.prey(rows) for m, rows in zip(panel, seen, strict=True)]) if panel else model.prey(seen)
-        action = worlds_innermost(join(model.mind.actor(said.observation), prey))
-        moment = Moment(state, said, action, move(model.game, heard, action))
+        heard, said = talk(game, model.mind, now, draw)
+        heard, action = act(game, model.mind, heard, said, opponent)
+        moment = Moment(now, said, action, *move(game, heard, worlds_innermost(action), draw))
         yield moment
-        state = moment.after
+        now = moment.after
 
 
 def batches(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Iterator[Score]:
-    """Yield scores as `(prey, episode)` arrays, some episodes at a time. The prey is by default the model's own."""
+    """Yield scores as `(opponent, episode)` arrays, some episodes at a time. By default the opponent is its own."""
     game, panel = model.game, [model.against(other) for other in prey] or [model]
-    episodes = range(trial.first, trial.first + trial.episodes)
+    episodes, empty = range(trial.first, trial.first + trial.episodes), no_score(game)
     np.empty(2**21)  # Once it has freed a large block, glibc stops handing each step's memory back to the kernel.
-    size = max(BATCH_ROBOTS // (game.predators * len(panel)), 1)
+    size = max(min(BATCH_ROBOTS // game.robots, BATCH_PAIRS // game.robots**2) // len(panel), 1)
     for offset in range(0, trial.episodes, size):
-        score, (start, draws) = Score(), begin(game, trial, episodes[offset : offset + size], len(panel))
+        score, (start, draws) = empty, begin(game, trial, episodes[offset : offset + size], len(panel))
         for step, moment in enumerate(play(model, start, draws, panel)):
-            score = score.after(game, step, moment.after.world.position, moment.said.send, trial.discount)
+            score = add_step(game, score, step, moment.before.state, moment.arrived, moment.said.send, trial.discount)
+        if not np.isfinite([*score.values()]).all() or not np.isfinite(moment.action).all():
+            for moment in play(model, start, draws, panel):
+                check_finite(game, moment.before.state, moment.arrived)
+            raise UserError("the scores are too large to add up")
         yield score
 
 
 def scores(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Score:
-    """Return every episode's score as `(prey, episode)` arrays, for paired comparisons."""
-    return Score(*np.concatenate(list(batches(model, trial, prey)), axis=-1))
+    """Return every episode's score as `(opponent, episode)` arrays, for paired comparisons."""
+    parts = list(batches(model, trial, prey))
+    return {name: np.concatenate([part[name] for part in parts], -1) for name in parts[0]}
 
 
 def evaluate(model: Model, trial: Trial | None = None, prey: Sequence[Model] = ()) -> dict[str, float]:
-    """Return the means of `thesis_score`, `return`, `tags` and `messages`, and the number of `episodes` in all."""
+    """Return the per-episode means of `return`, the task's metrics and `messages`, and the number of `episodes`.
+
+    Args:
+        model: The team, with its trigger.
+        trial: Which episodes to play, and on what link. By default 1,000 on a perfect one.
+        prey: Models whose opponents to play, in place of its own.
+    """
     return overall(batches(model, trial or Trial(), prey))
+
+
+def _facing(panel: Sequence[Model]) -> Opponent:
+    networks = [model.prey for model in panel if model.prey]
+    return lambda seen: np.stack([network(rows) for network, rows in zip(networks, seen, strict=True)])

@@ -5,45 +5,58 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.game.rules import Game, World
-from edi_marl_ros.play.evaluate import Moment, Trial, begin, play
-from edi_marl_ros.play.score import Score
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.state import State
+from edi_marl_ros.play.evaluate import Trial, begin, play
+from edi_marl_ros.play.score import Score, add_step, no_score
+from edi_marl_ros.play.step import Moment
 from edi_marl_ros.team.model import Model
 
 
 class Record(NamedTuple):
-    """Poses, beliefs, ζ and broadcasts, step by step."""
+    """Poses, beliefs, ζ, broadcasts, the task's state and the score, step by step."""
 
     pose: np.ndarray
     """`(step + 1, robot, 3)`: the start, then the pose after each step."""
     belief: np.ndarray
     """`(step, receiver, sender, 2)` in ring order, as acted on."""
     zeta: np.ndarray
-    """`(step, predator)`; NaN without a ζ-network."""
+    """`(step, robot)` for the team; NaN without a ζ-network."""
     send: np.ndarray
-    """`(step, predator)`."""
+    """`(step, robot)` for the team."""
+    fields: dict[str, np.ndarray]
+    """The task's own state by name, each `(step + 1, ...)`."""
+    scores: dict[str, np.ndarray]
+    """The figures so far by name, each `(step + 1,)`."""
 
-    def score(self, game: Game) -> Score:
-        """Score the episode."""
-        score = Score()
-        for step, send in enumerate(self.send):
-            score = score.after(game, step, self.pose[step + 1, :, :2], send)
-        return score
+    @property
+    def score(self) -> dict[str, float]:
+        """The figures at its end."""
+        return {name: float(values[-1]) for name, values in self.scores.items()}
 
 
 def record(model: Model, trial: Trial) -> Record:
     """Play the first episode of a trial."""
     start, draws = begin(model.game, trial, range(trial.first, trial.first + 1))
-    return recorded(model.game, start.world, list(play(model, start, draws)))
+    return recorded(model.game, start.state, list(play(model, start, draws)))
 
 
-def recorded(game: Game, start: World, moments: Sequence[Moment]) -> Record:
+def recorded(game: Game, start: State, moments: Sequence[Moment]) -> Record:
     """Return what has happened so far in a batch of one episode."""
-    worlds, talks = [start, *(moment.after.world for moment in moments)], [moment.said for moment in moments]
-    n = game.predators
+    states, talks, n = [start, *(m.after.state for m in moments)], [m.said for m in moments], game.robots
+    scores = [no_score(game)]
+    for step, moment in enumerate(moments):
+        scores.append(add_step(game, scores[-1], step, moment.before.state, moment.arrived, moment.said.send))
     return Record(
-        np.concatenate([np.dstack([world.position, world.heading]) for world in worlds]),
+        np.concatenate([np.dstack([state.position, state.heading]) for state in states]),
         np.reshape([said.view.team for said in talks], (-1, n, n, 2)),
         np.reshape([said.cue.zeta if said.cue.network else np.full(n, np.nan) for said in talks], (-1, n)),
         np.array([said.send for said in talks], bool).reshape(-1, n),
+        {name: np.concatenate([vars(state)[name] for state in states]) for name in game.shapes.state.columns},
+        by_step(scores),
     )
+
+
+def by_step(scores: Sequence[Score]) -> dict[str, np.ndarray]:
+    """Lay one episode's running scores out as `Record.scores`."""
+    return {name: np.hstack([score[name] for score in scores]) for name in scores[0]}

@@ -1,6 +1,6 @@
 """Pictures of an episode: the robots, where their teammates believe them to be, and each broadcast."""
 
-from itertools import accumulate
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +12,14 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from edi_marl_ros import files
-from edi_marl_ros.game.rewards import tags
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.drive import direction
-from edi_marl_ros.motion.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.play.record import Record
-from edi_marl_ros.play.score import Score
 
 PAPER, FLOOR, LINE, FAINT, INK = "#0f1420", "#182032", "#2c3850", "#8d9bb5", "#eef2f8"
-LEGEND = {"●": "predator", "◌": "where its team thinks it is", "◎": "broadcast", "•": "prey"}
+MARKS = ("#f2d16b", "#7ad9a6", "#e79ad0")
+"""The colours of a task's own points, such as landmarks."""
+LEGEND = {"◌": "where its team thinks it is", "◎": "broadcast"}
 TRAIL_STEPS, RIPPLE_STEPS = 7, 3
 MAX_FRAMES = 250
 FRAME_MS, LAST_FRAME_MS = 80, 1500
@@ -50,15 +49,18 @@ class _Picture:
     def __init__(self, record: Record, game: Game) -> None:
         self.record, self.game, self.pose = record, game, record.pose.copy()
         self.pose[..., 2] = np.unwrap(self.pose[..., 2], axis=0)
-        self.scores = list(accumulate(range(len(record.send)), self._add_step, initial=Score()))
-        hues = (0.55 + np.arange(game.predators) / game.predators + 0.03 * (np.arange(game.predators) > 0)) % 1
-        self.colours = np.array([*(hsv_to_rgb((hue, 0.68, 1.0)) for hue in hues), to_rgb(INK)])
-        self.radii = np.array([PREDATOR_RADIUS] * game.predators + [PREY_RADIUS])
+        self.shown = [name for name in record.scores if name not in ("messages", "return")][:2] or ["return"]
+        self.points = [field.name for field in game.shapes.state.fields if field.kind == "point"]
+        hues = (0.55 + np.arange(game.robots) / game.robots + 0.03 * (np.arange(game.robots) > 0)) % 1
+        self.colours = np.array(
+            [*(hsv_to_rgb((hue, 0.68, 1.0)) for hue in hues), *[to_rgb(INK)] * (len(game.names) - game.robots)]
+        )
+        self.radii = np.array(game.task.radii)
         self.figure = Figure((6.4, 4.0), 100, facecolor=PAPER)
         self.canvas = FigureCanvasAgg(self.figure)
-        edge = ARENA + PREDATOR_RADIUS
+        edge = game.arena + self.radii.max()
         self.arena = self._axes((0.025, 0.04, 0.575, 0.92), (-edge, edge), (-edge, edge))
-        self.timeline = self._axes((0.635, 0.31, 0.335, 0.2), (-1, game.steps), (game.predators - 0.5, -0.5))
+        self.timeline = self._axes((0.635, 0.31, 0.335, 0.2), (-1, game.steps), (game.robots - 0.5, -0.5))
         self.numbers = self._label()
         self.canvas.draw()
         self.backdrop = self.canvas.copy_from_bbox(self.figure.bbox)
@@ -67,19 +69,16 @@ class _Picture:
         self.canvas.restore_region(self.backdrop)
         done = int(time)
         pose = self.pose[done] + (time - done) * (self.pose[min(done + 1, len(self.pose) - 1)] - self.pose[done])
+        self._draw_points(done)
         if len(self.record.send):
             self._draw_beliefs(self.record.belief[min(done, len(self.record.send) - 1)], pose[:, :2])
         self._draw_broadcasts(time)
         self._draw_robots(self.pose[max(done - TRAIL_STEPS, 0) : done + 1], pose)
-        score, messages = self.scores[done], int(self.record.send[: done + 1].sum())
-        values = (str(messages), f"{score.thesis_score:.1f}", f"{score.tags:.0f}")
-        for text, value in zip(self.numbers, values, strict=True):
+        figures = (f"{self.record.scores[name][done]:.1f}".removesuffix(".0") for name in self.shown)
+        for text, value in zip(self.numbers, (str(self.record.send[: done + 1].sum()), *figures), strict=False):
             text.set_text(value)
             self.figure.draw_artist(text)
         return np.asarray(self.canvas.buffer_rgba())[..., :3].copy()
-
-    def _add_step(self, score: Score, step: int) -> Score:
-        return score.after(self.game, step, self.pose[step + 1, :, :2], self.record.send[step])
 
     def _axes(self, place: tuple[float, float, float, float], x: tuple[float, float], y: tuple[float, float]) -> Any:
         axes = self.figure.add_axes(place, xlim=x, ylim=y, xticks=[], yticks=[], facecolor=FLOOR)
@@ -90,44 +89,54 @@ class _Picture:
         """Write the captions and the legend, and return the places of the running numbers."""
         game, text = self.game, self.figure.text
         self.arena.plot(0, 0, "+", color=LINE, markersize=10)
-        self.timeline.hlines(range(game.predators), -1, game.steps, LINE, linewidth=0.7)
-        text(0.635, 0.925, f"messages (always sending: {game.predators * game.steps})", color=FAINT, size=9)
-        for x, y, caption in ((0.635, 0.72, "score"), (0.83, 0.72, "tags"), (0.635, 0.53, "broadcasts over time")):
-            text(x, y, caption, color=FAINT, size=9)
-        for row, (symbol, meaning) in enumerate(LEGEND.items()):
-            colour = INK if meaning == "prey" else self.colours[0]
-            text(0.648, 0.235 - 0.058 * row, symbol, color=colour, size=13, ha="center", va="center")
-            text(0.672, 0.235 - 0.058 * row, meaning, color=FAINT, size=9, va="center")
+        self.timeline.hlines(range(game.robots), -1, game.steps, LINE, linewidth=0.7)
+        text(0.635, 0.925, f"messages (always sending: {game.robots * game.steps})", color=FAINT, size=9)
+        for x, name in zip((0.635, 0.83), self.shown, strict=False):
+            text(x, 0.72, name.replace("_", " "), color=FAINT, size=9, parse_math=False)
+        text(0.635, 0.53, "broadcasts over time", color=FAINT, size=9)
+        team, *others = game.task.groups
+        legend = [
+            *((symbol, self.colours[0], meaning) for symbol, meaning in {"●": team.name, **LEGEND}.items()),
+            *(("•", INK, group.name) for group in others),
+            *(("○", colour, name) for name, colour in zip(self.points, cycle(MARKS))),
+        ]
+        for row, (symbol, colour, meaning) in enumerate(legend):
+            height = 0.25 - min(0.058, 0.21 / (len(legend) - 1)) * row
+            text(0.648, height, symbol, color=colour, size=13, ha="center", va="center")
+            text(0.672, height, meaning.replace("_", " "), color=FAINT, size=9, va="center", parse_math=False)
         places = ((0.635, 0.8, 28), (0.635, 0.625, 20), (0.83, 0.625, 20))
         return [text(x, y, "", color=INK, size=size, weight="bold", animated=True) for x, y, size in places]
 
+    def _draw_points(self, step: int) -> None:
+        for name, colour in zip(self.points, cycle(MARKS)):
+            points, radius = self.record.fields[name][step].reshape(-1, 2), self.game.task.drawn_radii.get(name, 0.025)
+            self._discs(points, radius, facecolors=[(*to_rgb(colour), 0.3)], edgecolors=colour, linewidths=1.2)
+
     def _draw_beliefs(self, belief: np.ndarray, position: np.ndarray) -> None:
-        seats = np.arange(self.game.predators)
+        seats = np.arange(self.game.robots)
         senders = (seats[:, None] + seats) % len(seats)
         ghosts = np.unique(np.dstack([belief, senders])[:, 1:].reshape(-1, 3), axis=0)
         place, sender = ghosts[:, :2], ghosts[:, 2].astype(int)
         self._lines(self.arena, np.stack([place, position[sender]], 1), self.colours[sender], 0.8, alpha=0.4)
-        self._discs(place, PREDATOR_RADIUS, edgecolors=self.colours[sender], linestyles=[(0, (2, 1.5))], linewidths=1.3)
+        self._discs(place, self.radii[0], edgecolors=self.colours[sender], linestyles=[(0, (2, 1.5))], linewidths=1.3)
 
     def _draw_broadcasts(self, time: float) -> None:
         step, sender = np.nonzero(self.record.send[: int(time) + 1])
         marks = np.stack([np.stack([step, sender + side], -1) for side in (-0.36, 0.36)], 1)
         self._lines(self.timeline, marks, self.colours[sender], 2.0)
-        self._lines(self.timeline, [[(time, -1), (time, self.game.predators)]], FAINT, 0.8)
+        self._lines(self.timeline, [[(time, -1), (time, self.game.robots)]], FAINT, 0.8)
         for lag in (0.0, 0.25):
             age = (time + 0.5 - step) / RIPPLE_STEPS - lag
             shown = (age > 0) & (age < 1 - lag)
             fading = np.column_stack([self.colours[sender[shown]], 1 - age[shown]])
             place = self.pose[step[shown], sender[shown], :2]
-            self._discs(place, PREDATOR_RADIUS + 0.4 * age[shown], edgecolors=fading, linewidths=2.2)
+            self._discs(place, self.radii[0] + 0.4 * age[shown], edgecolors=fading, linewidths=2.2)
 
     def _draw_robots(self, past: np.ndarray, pose: np.ndarray) -> None:
         position, path = pose[:, :2], np.concatenate([past, pose[None]])[..., :2]
-        if self.game.sight is not None:
-            self._discs(position[:-1], self.game.sight, facecolors=self.colours[:-1], alpha=0.08)
+        if halos := self.game.task.halos(position):
+            self._discs(position[[*halos]], [*halos.values()], facecolors=self.colours[[*halos]], alpha=0.12)
         self._lines(self.arena, path.swapaxes(0, 1), self.colours, 2.5, alpha=0.3, capstyle="round")
-        if tags(position).any():
-            self._discs(position[-1:], 2.6 * PREY_RADIUS, facecolors=INK, alpha=0.25)
         self._discs(position, self.radii, facecolors=self.colours, edgecolors=FLOOR)
         if self.game.environment != "particle":
             nose = position + self.radii[:, None] * direction(pose[:, 2])

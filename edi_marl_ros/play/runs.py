@@ -12,14 +12,19 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from edi_marl_ros import archive, config, files
+from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.play.record import Record
-from edi_marl_ros.play.score import Score, overall
-from edi_marl_ros.team.link import Link
+from edi_marl_ros.game.state import State
+from edi_marl_ros.play.record import Record, by_step
+from edi_marl_ros.play.score import Score, add_step, means, no_score, overall
 
 FORMAT = 2
+NAMED = ("fields", "scores")
+"""The parts of a `Record` that hold arrays by name. Format 1 lacks them."""
 
 
 class Played(NamedTuple):
@@ -30,12 +35,12 @@ class Played(NamedTuple):
     number: int
     score: Score
     closest: float
-    """The least distance between two predators at any tick."""
+    """The least distance between two robots of the team at any tick."""
     missed: int
     """Robot-steps for which the supervisor had no fresh pose, or a robot made no decision. Any make it broken."""
     record: Record
     closest_to_prey: float = math.inf
-    """The least distance between a predator and the prey at any tick."""
+    """The least distance between a robot of the team and any other at any tick."""
     heartbeat: int | None = None
     """The silent steps after which a robot sent anyway, or 0 for none. Format 1 did not record it."""
 
@@ -46,7 +51,7 @@ class Run:
 
     model: str
     prey: str
-    """The model whose prey played; empty for the model's own."""
+    """The model whose opponent played; empty for the model's own."""
     base: str
     game: Game
     folder: Path
@@ -64,20 +69,22 @@ class Run:
 
     def add(self, played: Played, index: int | None = None) -> None:
         """Write an episode, by default after the last."""
-        result = played._asdict() | {"score": played.score.means()}
+        result = played._asdict() | {"score": means(played.score)}
         del result["record"]
         path = self._file(len(self) if index is None else index)
-        archive.write(path, played.record._asdict() | {"result": json.dumps(result)})
+        arrays = played.record._asdict()
+        arrays |= {f"{part}/{name}": values for part in NAMED for name, values in arrays.pop(part).items()}
+        archive.write(path, arrays | {"result": json.dumps(result)})
 
     def episode(self, index: int) -> Played:
         """Read an episode by its place in the run, counted from 0."""
         if not self.has(index):
             raise UserError(f"{self.folder} has {len(self)} episodes, counted from 0, and no episode {index}")
-        return _played(self._file(index))
+        return _played(self._file(index), self.game)
 
     def episodes(self) -> Iterator[Played]:
         """Read the episodes in the order in which they were played."""
-        return map(_played, sorted(self._files()))
+        return (_played(path, self.game) for path in sorted(self._files()))
 
     def broken(self) -> dict[str, int]:
         """Count each trigger's episodes in which a robot missed a step. Their scores say nothing of the team."""
@@ -129,7 +136,7 @@ def create(
     """Begin a run in a folder that is new or empty."""
     run = Run(model, prey, base, game, reserve(folder, base), link, waypoints)
     (run.folder / "episodes").mkdir()
-    header = {"format": FORMAT, "model": model, "prey": prey, "base": base, "game": asdict(game)}
+    header = {"format": FORMAT, "model": model, "prey": prey, "base": base, "game": game.settings()}
     played_on = {"link": link and asdict(link), "waypoints": waypoints}
     files.write_text(run.folder / "run.json", json.dumps(header | played_on, indent=2))
     return run
@@ -153,11 +160,25 @@ def read(folder: str | Path) -> Run:
         return Run(header["model"], header["prey"], header["base"], game, path.parent, link, header.get("waypoints"))
 
 
-def _played(path: Path) -> Played:
+def _played(path: Path, game: Game) -> Played:
     with archive.opened(path, "an episode") as arrays:
-        result = json.loads(str(arrays["result"]))
-        score = Score(*(result["score"][name] for name in Score().means()))
-        return Played(**result | {"score": score, "record": Record(*(arrays[name] for name in Record._fields))})
+        fields, scores = (
+            {key.removeprefix(f"{part}/"): arrays[key] for key in arrays if key.startswith(f"{part}/")}
+            for part in NAMED
+        )
+        pose, send = arrays["pose"], arrays["send"]
+        record = Record(
+            pose, arrays["belief"], arrays["zeta"], send, fields, scores or _format_1_scores(game, pose, send)
+        )
+        return Played(**json.loads(str(arrays["result"])), record=record)
+
+
+def _format_1_scores(game: Game, pose: np.ndarray, send: np.ndarray) -> dict[str, np.ndarray]:
+    """Work out the running scores, which in tag follow from the positions."""
+    states, scores = [State.at_rest(now[:, :2], now[:, 2]) for now in pose], [no_score(game)]
+    for step, sent in enumerate(send):
+        scores.append(add_step(game, scores[-1], step, states[step], states[step + 1], sent))
+    return by_step(scores)
 
 
 def _fresh_folder(base: str) -> Path:

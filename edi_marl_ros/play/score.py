@@ -1,47 +1,63 @@
 """How episodes are scored."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from edi_marl_ros.arrays import Array
-from edi_marl_ros.game.rewards import tags
+from edi_marl_ros.errors import check_known
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.state import State
 
 DISCOUNT = 0.99
 
+Score = dict[str, Array]
+"""One episode's figures by name, or arrays of them: `return`, the task's metrics and `messages`.
 
-class Score(NamedTuple):
-    """One episode's figures, or arrays of them, or their means."""
+The return is the team's summed reward, discounted. The task's own `score` comes first.
+"""
 
-    thesis_score: Array = 0.0
-    """What the thesis calls the return: S ← 0.99 S + the predators' summed reward, which favours the last steps."""
-    discounted_return: Array = 0.0
-    """The ordinary return, which favours the first steps."""
-    tags: Array = 0.0
-    messages: Array = 0.0
 
-    def after(self, game: Game, step: int, position: Array, send: Array, discount: float = DISCOUNT) -> "Score":
-        """Add a step, counted from 0, in which `send` talked and the robots arrived at `position`."""
-        reward = game.rewards(position)[..., :-1].sum(axis=-1)
-        return Score(
-            DISCOUNT * self.thesis_score + reward,
-            self.discounted_return + discount**step * reward,
-            self.tags + tags(position).sum(axis=-1),
-            self.messages + send.sum(axis=-1),
-        )
+def no_score(game: Game) -> Score:
+    """Return the score before the first step."""
+    state = game.start(np.random.default_rng(0).random((1, game.shapes.start_draws)))
+    return dict.fromkeys([game.task.score, "return", *game.metrics(state, state), "messages"], 0.0)
 
-    def means(self) -> dict[str, float]:
-        """Return the means over episodes, under the names that all outputs use."""
-        names = ("thesis_score", "return", "tags", "messages")
-        return {name: float(np.mean(values)) for name, values in zip(names, self, strict=True)}
+
+def add_step(
+    game: Game, score: Score, step: int, before: State, after: State, send: Array, discount: float = DISCOUNT
+) -> Score:
+    """Return the score after a step, counted from 0, in which `send` talked and the robots arrived at `after`."""
+    rewards, carry_over = game.rewards(before, after), game.task.carry_over
+    summed = rewards.sum(axis=-1) * (game.robots // rewards.shape[-1])
+    gains = {"return": discount**step * summed, "messages": send.sum(axis=-1), **game.metrics(before, after)}
+    return {name: carry_over.get(name, 1.0) * total + gains[name] for name, total in score.items()}
+
+
+def metric(game: Game, name: str | None) -> str:
+    """Return the name of one of a game's figures, by default its task's `score`."""
+    if not name:
+        return game.task.score
+    check_known("metric", [name], [known for known in no_score(game) if known != "messages"])
+    return name
+
+
+def means(score: Score) -> dict[str, float]:
+    """Return the means over episodes."""
+    return {name: float(np.mean(values)) for name, values in score.items()}
+
+
+def figures(score: Mapping[str, float]) -> str:
+    """Put the return and the task's metrics into words."""
+    shown = {name: value for name, value in score.items() if name not in ("messages", "episodes")}
+    return ", ".join(f"{name} {value:.{1 if abs(value) >= 2 else 2}f}" for name, value in shown.items())
 
 
 def overall(scores: Iterable[Score]) -> dict[str, float]:
     """Return the means of episodes that come one or a batch at a time, and the number of `episodes`."""
-    totals, episodes = np.zeros(len(Score._fields)), 0
+    totals: dict[str, float] = {}
+    episodes = 0
     for score in scores:
-        totals += [np.sum(values) for values in score]
-        episodes += np.size(score.tags)
-    return Score(*totals / episodes).means() | {"episodes": episodes}
+        totals = {name: totals.get(name, 0.0) + float(np.sum(values)) for name, values in score.items()}
+        episodes += np.size(score["messages"])
+    return {name: total / episodes for name, total in totals.items()} | {"episodes": episodes}

@@ -1,42 +1,52 @@
-"""The one batched step, in two halves: the team talks, then everyone moves."""
+"""The one batched step: the team talks, everyone acts, and the world moves on."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, constant, library, ring
-from edi_marl_ros.game.rules import Drivetrain, Game, World
-from edi_marl_ros.team.belief import Belief, stamp
-from edi_marl_ros.team.mind import Mind, remembered
-from edi_marl_ros.team.observation import Senses, View, observe, observe_as_prey
+from edi_marl_ros.arrays import Array, constant, library
+from edi_marl_ros.comm.belief import Belief, stamp
+from edi_marl_ros.comm.link import InFlight, Link, broadcast, nothing_in_flight
+from edi_marl_ros.game.rules import Drivetrain, Game
+from edi_marl_ros.game.shapes import start_values
+from edi_marl_ros.game.state import State
+from edi_marl_ros.team.mind import Decision, Mind
+from edi_marl_ros.team.observation import opponent_observation
+from edi_marl_ros.team.policy import Memory
 from edi_marl_ros.team.triggers import Cue
+from edi_marl_ros.team.view import View
+
+Opponent = Callable[[Array], Array]
+"""Maps the opponent's observations `(..., feature)` to its actions."""
 
 
-class State(NamedTuple):
+class Snapshot(NamedTuple):
     """All that one step hands to the next."""
 
-    world: World
+    state: State
     belief: Belief
-    last_observation: Array | None
-    """Each predator's observation when it last sent; None before the first step."""
-    in_flight: tuple[tuple[Array, Array], ...]
-    """Delivery masks and messages still on their way, oldest first: one pair for each step of delay."""
+    link: Link
+    in_flight: InFlight
     step: Array
+    last_observation: Array | None = None
+    """Each robot's observation when it last sent; None before the first step."""
+    memory: Memory = None
 
     @classmethod
-    def at_start(cls, pose: Array, delay: int = 0) -> "State":
-        """Begin episodes at `(..., robot, 3)` poses, on a link that takes `delay` steps."""
-        world = World.at_rest(pose)
-        belief = Belief.at_start(world.position[..., :-1, :])
-        nothing = (belief.last[..., 1:, 2] > 0, belief.last[..., 1:, :])
-        return cls(world, belief, None, (nothing,) * delay, constant((0.0,), pose)[0])
+    def at_start(cls, game: Game, state: State, link: Link) -> "Snapshot":
+        """Begin episodes. The team's start positions are known to all."""
+        belief = Belief.at_start(start_values(game.shapes.message, state.position[..., : game.robots, :]))
+        return cls(state, belief, link, nothing_in_flight(belief, link.delay), constant((0.0,), state.position)[0])
 
 
-class Draws(NamedTuple):
+class StepDraws(NamedTuple):
     """One step's randomness."""
 
     chance: Array
-    """Uniform, `(..., predator)`, for the triggers."""
+    """Uniform, `(..., robot)`, for the triggers."""
     lost: Array
     """Which messages the link drops, `(..., receiver, teammate)`."""
+    task: Array
+    """Uniform, `(..., draw)`, for the task's `advance`."""
 
 
 class Talk(NamedTuple):
@@ -46,38 +56,59 @@ class Talk(NamedTuple):
     send: Array
     view: View
     observation: Array
-    prey_observation: Array
+    opponent_observation: Array
+    """`(..., feature)`, with no features in a game that has no opponent."""
 
 
-def talk(game: Game, mind: Mind, state: State, draws: Draws, measured: World | None = None) -> tuple[State, Talk]:
-    """Let each predator sense, send if its trigger fires, and receive. `measured` is the world as sensors report it."""
-    position, velocity, *_ = measured or state.world
-    xp, predators, prey = library(position), position[..., :-1, :], position[..., -1:, :]
-    senses = Senses.of(predators, velocity[..., :-1, :], prey, velocity[..., -1:, :], game.sight)
-    seats = range(game.predators)
-    phase = constant(tuple(seat / game.predators for seat in seats), position)
-    one_hot = constant(tuple(tuple(seat == other for other in seats) for seat in seats), position)
-    view = mind.view(senses, state.belief, state.step, one_hot)
-    cue = mind.cue(view, state.last_observation, state.step, phase, draws.chance)
-    send = xp.broadcast_to(mind.trigger.fires(cue), cue.age.shape)
+class Moment(NamedTuple):
+    """One step of a batch of episodes."""
 
-    sent, message = ring(send[..., None])[..., 0], ring(stamp(predators, state.step))
-    (delivered, arrival), *in_flight = *state.in_flight, (sent[..., 1:] & ~draws.lost, message[..., 1:, :])
-    belief = state.belief.hear(
-        xp.concatenate([sent[..., :1], delivered], -1), xp.concatenate([message[..., :1, :], arrival], -2)
-    )
-
-    view = mind.view(senses, belief, state.step, one_hot)
-    prey_observation = observe_as_prey(position[..., -1, :], velocity[..., -1, :], predators)
-    state = State(state.world, belief, remembered(cue, send), tuple(in_flight), state.step)
-    return state, Talk(cue, send, view, observe(mind.layout, view), prey_observation)
+    before: Snapshot
+    """Where the triggers decided."""
+    said: Talk
+    action: Array
+    """All robots', `(..., robot, 5)`."""
+    arrived: State
+    """The state that is rewarded, before the task advances it."""
+    after: Snapshot
 
 
-def join(predators: Array, prey: Array) -> Array:
-    """Put the predators' `(..., predator, feature)` and the prey's `(..., feature)` on one robot axis."""
-    return library(prey).concatenate([predators, prey[..., None, :]], -2)
+def talk(
+    game: Game, mind: Mind, now: Snapshot, draws: StepDraws, measured: State | None = None, send: Array | None = None
+) -> tuple[Snapshot, Talk]:
+    """Let each robot of the team sense, send if its trigger fires, and receive.
+
+    `measured` is the state as sensors report it. `send` says who sends, whatever the trigger decides.
+    """
+    state = measured or now.state
+    senses, seat = game.senses(state), constant(tuple(range(game.robots)), state.position)
+    view = mind.view(game, senses, now.belief, now.step, seat)
+    cue, fired = mind.decide(game, view, now.last_observation, now.step, draws.chance)
+    decision = Decision(cue, library(seat).broadcast_to(fired if send is None else send, cue.age.shape))
+
+    lost = draws.lost
+    if now.link.range is not None:
+        lost = lost | now.link.out_of_range(now.state.position[..., : game.robots, :])
+    belief, in_flight = broadcast(now.belief, now.in_flight, decision.send, stamp(game.message(senses), now.step), lost)
+
+    view = mind.view(game, senses, belief, now.step, seat)
+    seen_by_opponent = opponent_observation(state) if game.opponent else state.heading[..., :0]
+    heard = now._replace(belief=belief, in_flight=in_flight, last_observation=decision.last_observation())
+    return heard, Talk(cue, decision.send, view, mind.observe(game, view), seen_by_opponent)
 
 
-def move(game: Game, state: State, action: Array, drivetrain: Drivetrain | None = None) -> State:
-    """Carry out all robots' actions and go on to the next step."""
-    return state._replace(world=game.move(state.world, action, drivetrain), step=state.step + 1)
+def act(game: Game, mind: Mind, heard: Snapshot, said: Talk, opponent: Opponent | None) -> tuple[Snapshot, Array]:
+    """Return all robots' actions `(..., robot, 5)`: the team's, the scripted ones' and the opponent's."""
+    team, memory = mind.act(said.view, said.observation, heard.memory)
+    actions = [team, game.scripted_actions(heard.state)] if game.scripted else [team]
+    if opponent:
+        actions.append(opponent(said.opponent_observation)[..., None, :])
+    return heard._replace(memory=memory), library(team).concatenate(actions, -2)
+
+
+def move(
+    game: Game, heard: Snapshot, action: Array, draws: StepDraws, drivetrain: Drivetrain | None = None
+) -> tuple[State, Snapshot]:
+    """Carry out all robots' actions. Returns the state at which they arrive, and the beginning of the next step."""
+    arrived = game.move(heard.state, action, drivetrain)
+    return arrived, heard._replace(state=game.advance(arrived, draws.task), step=heard.step + 1)

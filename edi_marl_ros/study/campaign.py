@@ -14,7 +14,8 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.play import runs
 from edi_marl_ros.study import measures
-from edi_marl_ros.study.plan import Study, Variant, digest
+from edi_marl_ros.study.keys import Spelling, digest
+from edi_marl_ros.study.plan import Study, Variant
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.study.thesis import grid
 from edi_marl_ros.study.workers import Job, Workers
@@ -22,10 +23,10 @@ from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 
 MAX_PANEL = 32
-"""The most prey that a team plays. A larger study's are thinned evenly."""
+"""The most opponents that a team plays. A larger study's are thinned evenly."""
 
 
-class Task(NamedTuple):
+class KeptJob(NamedTuple):
     """A job, and how to keep its result."""
 
     name: str
@@ -85,7 +86,7 @@ class Campaign:
         return [seed for seed in self.study.seeds if self.model_path(variant, seed).is_file()]
 
     def _train(self, variants: list[Variant]) -> None:
-        tasks = []
+        jobs = []
         for variant in {variant.key: variant for variant in variants}.values():
             parent, recipe = variant.parent, variant.recipe
             seeds = sorted({*(self._finished(parent) if parent else self.study.seeds)} - {*self._finished(variant)})
@@ -94,8 +95,8 @@ class Campaign:
                 sources = [self.model_path(parent, seed) if parent else recipe.start for seed in stack]
                 job = partial(_train, recipe, stack, self.device, [load(source) for source in sources if source])
                 name = f"{variant.name}, seed {', '.join(map(str, stack))}"
-                tasks.append(Task(name, job, partial(self._keep, variant, stack)))
-        self._carry_out("training", tasks)
+                jobs.append(KeptJob(name, job, partial(self._keep, variant, stack)))
+        self._carry_out("training", jobs)
 
     def _keep(self, variant: Variant, seeds: list[int], models: list[Model]) -> None:
         for seed, model in zip(seeds, models, strict=True):
@@ -104,39 +105,53 @@ class Campaign:
     def _measure(self) -> list[Row]:
         """Return the stored measurements, after making those that are missing. The last is the longest job."""
         wanted = list(self._measurements())
-        self._carry_out("measuring", [Task(m.name, m.job, m.keep) for m in reversed(wanted) if not m.path.is_file()])
+        self._carry_out("measuring", [KeptJob(m.name, m.job, m.keep) for m in reversed(wanted) if not m.path.is_file()])
         return [row for measurement in wanted for row in measurement.rows()]
 
     def _measurements(self) -> Iterator[Measurement]:
         study, read, folder = self.study, cache(load), self.out / "measurements"
         measure = measures.for_thesis if study.report == "thesis" else measures.for_comparison
+        finished = {variant.key: self._finished(variant) for variant in self.variants}
+        panels = cache(partial(self._panel, finished))
         for variant in self.variants:
-            panel = self._panel(variant)
-            for seed in self._finished(variant):
+            game = variant.recipe.game
+            panel = (panels(game.name, game.robots) or _thinned([variant], finished)) if game.opponent else []
+            for seed in finished[variant.key]:
                 model, *prey = (read(self.model_path(*run)) for run in [(variant, seed), *panel])
                 key = digest(variant.key, seed, [(v.key, s) for v, s in panel], study.report, study.episodes)
-                job = partial(measure, model, prey or [model], study.episodes)
+                job = partial(measure, model, prey, study.episodes)
                 label = {"variant": variant.name, "seed": seed}
                 yield Measurement(f"measuring {variant.name}, seed {seed}", job, label, folder / f"{key}.json")
         if study.report == "thesis":
             job = partial(grid.compare, study.grid)
-            yield Measurement("the grid game", job, {"measure": "grid"}, folder / f"{digest(study.grid)}.json")
+            yield Measurement(
+                "the grid game", job, {"measure": "grid"}, folder / f"{digest(Spelling('grid', study.grid))}.json"
+            )
 
-    def _panel(self, variant: Variant) -> list[tuple[Variant, int]]:
-        """Return the runs whose prey a variant's teams play."""
-        alike = [v for v in self.variants if v.in_panel and v.recipe.game.predators == variant.recipe.game.predators]
-        panel = [(other, seed) for other in alike or [variant] for seed in self._finished(other)]
-        return panel[:: len(panel) // (MAX_PANEL + 1) + 1]
+    def _panel(self, finished: dict[str, list[int]], task: str, robots: int) -> list[tuple[Variant, int]]:
+        """Return the runs whose opponents the teams of a task and a size play."""
+        games = ((variant, variant.recipe.game) for variant in self.variants if variant.in_panel)
+        return _thinned([variant for variant, game in games if (game.name, game.robots) == (task, robots)], finished)
 
-    def _carry_out(self, stage: str, tasks: Sequence[Task]) -> None:
-        if not tasks:
+    def _carry_out(self, stage: str, jobs: Sequence[KeptJob]) -> None:
+        if not jobs:
             return
-        for number, result in tqdm(self.workers([job for _, job, _ in tasks]), stage, len(tasks), unit=" jobs"):
-            name, _, keep = tasks[number]
+        for number, result in tqdm(self.workers([job for _, job, _ in jobs]), stage, len(jobs), unit=" jobs"):
+            name, _, keep = jobs[number]
             if isinstance(result, Exception):
                 self.failures.append(f"{name}: {result}")
             else:
                 keep(result)
+
+
+def _thinned(variants: list[Variant], finished: dict[str, list[int]]) -> list[tuple[Variant, int]]:
+    """Return all runs or, of too many, some that are spread evenly over both the variants and the seeds."""
+    variants = [variant for variant in variants if finished[variant.key]]
+    every = [(variant, seed) for variant in variants for seed in finished[variant.key]]
+    if len(every) <= MAX_PANEL:
+        return every
+    chosen = (variants[place * len(variants) // MAX_PANEL] for place in range(MAX_PANEL))
+    return [(v, finished[v.key][place % len(finished[v.key])]) for place, v in enumerate(chosen)]
 
 
 def _train(recipe: Recipe, seeds: list[int], device: str, starts: list[Model]) -> list[Model]:

@@ -1,17 +1,17 @@
-"""Score against measured messages, for every trigger on the same starts and prey."""
+"""Score against measured messages, for every trigger on the same starts and opponents."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.play.calibrate import dial
 from edi_marl_ros.play.evaluate import Trial, scores
 from edi_marl_ros.play.runs import Run
-from edi_marl_ros.play.score import Score
+from edi_marl_ros.play.score import Score, means
 from edi_marl_ros.play.statistics import over_episodes
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.team.model import Model
-from edi_marl_ros.team.triggers import Trigger
 
 RULES = ("learned", "delta", "predict", "periodic", "random")
 EAGERNESS = (0.008, 0.016, 0.03, 0.06, 0.11, 0.2, 0.35, 0.6)
@@ -30,20 +30,22 @@ def rule_and_value(trigger: str) -> Row:
     return {"rule": rule, "value": None if number == "varied" else float(number or 0)}
 
 
-def point(name: str, trigger: str, played: Score) -> Row:
-    """Summarise one trigger's episodes."""
-    _, low, high = over_episodes(played.thesis_score)
-    interval = {"thesis_score_low": low, "thesis_score_high": high, "episodes": played.tags.size}
-    return {"model": name, "trigger": trigger} | rule_and_value(trigger) | played.means() | interval
+def point(name: str, trigger: str, played: Score, figure: str) -> Row:
+    """Summarise one trigger's episodes, with an interval for one figure."""
+    _, low, high = over_episodes(played[figure])
+    interval = {f"{figure}_low": low, f"{figure}_high": high, "episodes": played[figure].size}
+    return {"model": name, "trigger": trigger} | rule_and_value(trigger) | means(played) | interval
 
 
-def sweep(name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model]) -> Iterator[Row]:
+def sweep(
+    name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model], figure: str
+) -> Iterator[Row]:
     """Yield a point for each trigger."""
     for trigger in triggers:
-        yield point(name, str(trigger), scores(model.using(trigger), trial, prey))
+        yield point(name, str(trigger), scores(model.using(trigger), trial, prey), figure)
 
 
-def recorded(name: str, run: Run) -> Iterator[Row]:
+def recorded(name: str, run: Run, figure: str) -> Iterator[Row]:
     """Yield a point for each trigger that was played in a recorded run, on any base."""
     for trigger, played in run.scores().items():
-        yield point(name, trigger, Score(*np.transpose(played)))
+        yield point(name, trigger, {key: np.array([score[key] for score in played]) for key in played[0]}, figure)

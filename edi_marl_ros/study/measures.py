@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from edi_marl_ros.arrays import Array
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import Trial, begin, evaluate, play
 from edi_marl_ros.play.runs import Run
 from edi_marl_ros.study.tables import Row
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.triggers import Trigger, zeta_inputs
+from edi_marl_ros.team.triggers import zeta_inputs
 
 THRESHOLDS = (0.1, 0.2, 0.4, 0.6, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 9.0)
 TRIGGERS = (Trigger("always"), Trigger("never"), *(Trigger("learned", threshold) for threshold in THRESHOLDS))
@@ -50,7 +51,7 @@ def for_thesis(model: Model, prey: Sequence[Model], episodes: int) -> list[Row]:
     for name, noise in NOISES.items():
         noisy = replace(always, mind=replace(always.mind, actor=_Noisy(**vars(always.mind.actor), noise=noise)))
         rows.append({"measure": "noise", "noise": name, **evaluate(noisy, trial, prey)})
-    # The theorem speaks of the critic's own game: its prey and its discount.
+    # The theorem speaks of the critic's own game: its opponent and its discount.
     own_game = Trial(episodes, discount=model.notes["recipe"]["optimiser"]["discount"])
     bounded = [_point("bound", t) | evaluate(model.using(t), own_game) for t in TRIGGERS if t.rule != "never"]
     best = bounded[0]["return"]
@@ -59,17 +60,17 @@ def for_thesis(model: Model, prey: Sequence[Model], episodes: int) -> list[Row]:
 
 def from_webots(run: Run) -> list[Row]:
     """Read what `for_thesis` would measure from recorded episodes. ζ by steps apart needs some played with `never`."""
-    steady = {trigger: means for trigger, means in run.means().items() if not trigger.endswith(":varied")}
+    steady = {trigger: means for trigger, means in run.means().items() if _has_one_rule(trigger)}
     rows = [_point("curve", Trigger.parse(trigger)) | means for trigger, means in steady.items()]
-    if silent := [played.record.zeta.mean(1) for played in run.episodes() if played.trigger == "never"]:
+    if silent := [played.record.zeta.mean(1) for played in run.whole_episodes() if played.trigger == "never"]:
         rows += _apart(np.mean(silent, 0)[1:])
     return [row | {"environment": "webots"} for row in rows]
 
 
 def action_spread(model: Model) -> float:
-    """Return how much the predators' actions vary from state to state: the root of their mean variance."""
+    """Return how much the team's actions vary from state to state: the root of their mean variance."""
     moments = play(model, *begin(model.game, Trial(), range(64)))
-    return float(np.sqrt(np.concatenate([moment.action[:, :-1] for moment in moments]).var(0).mean()))
+    return float(np.sqrt(np.concatenate([moment.action[:, : model.game.robots] for moment in moments]).var(0).mean()))
 
 
 def _zeta_by_steps_apart(model: Model, episodes: int) -> list[Row]:
@@ -84,6 +85,10 @@ def _zeta_by_steps_apart(model: Model, episodes: int) -> list[Row]:
     return _apart(np.array(means))
 
 
+def _has_one_rule(trigger: str) -> bool:
+    return not (trigger.endswith(":varied") or trigger.startswith("heartbeat:"))
+
+
 def _apart(zetas: np.ndarray) -> list[Row]:
     return [{"measure": "apart", "steps": steps, "zeta": zeta} for steps, zeta in enumerate(zetas.tolist(), 1)]
 
@@ -93,12 +98,12 @@ def _point(measure: str, trigger: Trigger) -> Row:
 
 
 def _shared_out(episodes: int, prey: Sequence[Model]) -> Trial:
-    return Trial(max(episodes // len(prey), 1))
+    return Trial(max(episodes // max(len(prey), 1), 1))
 
 
 @dataclass(frozen=True, eq=False)
 class _Noisy(Network):
-    """An actor whose observations are disturbed. The prey's are not."""
+    """An actor whose observations are disturbed. The opponent's are not."""
 
     noise: Any = None
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))

@@ -1,6 +1,5 @@
 """The study file, and the recipes that it stands for."""
 
-import hashlib
 import itertools
 import math
 from dataclasses import dataclass, field, replace
@@ -8,14 +7,16 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
+from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.errors import UserError, check_known
-from edi_marl_ros.game.rewards import reward
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.recipe_file import recipe_of
+from edi_marl_ros.play.score import metric
 from edi_marl_ros.settings import SEEDS, Range, Settings
+from edi_marl_ros.study.keys import Spelling, digest
 from edi_marl_ros.study.thesis.grid import Grid
-from edi_marl_ros.team.model_file import locate
-from edi_marl_ros.team.triggers import trigger
+from edi_marl_ros.team.model_file import is_policy, load, locate
+from edi_marl_ros.team.policy import Policy, policies
 
 MAX_RUNS = 10_000
 THESIS_VARIANTS = ("vanilla", "lrrl_uniform", "lrrl", "vanilla_b", "lrrl_b", "chase", "constant")
@@ -33,10 +34,12 @@ class Study(Settings):
     """Recipe keys, each with a list of values. Every variant is trained with every combination."""
     seeds: Annotated[tuple[int, ...], SEEDS] = (0, 1, 2, 3, 4)
     panel: tuple[str, ...] = ()
-    """The variants whose prey every team plays; by default all."""
+    """The variants whose opponents every team plays; by default all."""
     episodes: Annotated[int, Range(1, 10**6)] = 1000
-    """Episodes behind each measurement of a team, shared out among the prey."""
+    """Episodes behind each measurement of a team, shared out among the opponents."""
     report: Literal["comparison", "thesis"] = "comparison"
+    metric: str | None = None
+    """What the comparison is about; by default the task's score."""
     grid: Grid = field(default_factory=Grid)
     webots: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """Environment C: for `vanilla` and `lrrl`, and if played `vanilla_b` and `lrrl_b`, a run folder a seed."""
@@ -67,11 +70,6 @@ class Variant:
         return self.parent.depth + 1 if self.parent else 0
 
 
-def digest(*parts: Any) -> str:
-    """Return a short name for plain values."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
-
-
 def load_study(name: str | Path) -> tuple[Study, list[Variant]]:
     """Read a shipped study or a file, and check every recipe in it before any work starts."""
     path = files.find(name, "config/studies", ".yaml")
@@ -87,7 +85,7 @@ def _expand(study: Study, folder: Path) -> list[Variant]:
     }
     if not 0 < math.prod(map(len, sweep.values())) * len(study.variants) * len(study.seeds) <= MAX_RUNS:
         raise UserError(f"a study may have from 1 to {MAX_RUNS:,} runs")
-    variants = []
+    variants, tried = [], set()
     for values in itertools.product(*sweep.values()):
         swept, earlier = dict(zip(sweep, values, strict=True)), dict[str, Variant]()
         for name, written in study.variants.items():
@@ -97,11 +95,21 @@ def _expand(study: Study, folder: Path) -> list[Variant]:
                 if "seed" in given:
                     raise UserError("a study's seeds go in `seeds`")
                 recipe = recipe_of(given, folder)
-                recipe.check_symmetry()
+                if (trial := (recipe.game, recipe.symmetries)) not in tried:
+                    recipe.check_task()
+                    tried.add(trial)
+                metric(recipe.game, study.metric)
                 parent = earlier.get(recipe.start or "")
-                start = parent.key if parent else recipe.start and locate(recipe.start).read_bytes()
-            plugins = reward.sources(recipe.game.reward) + trigger.sources(recipe.talking.rule)
-            key = digest(replace(recipe, seed=0, start=None), start, *plugins)
+                start = parent.key if parent else recipe.start and _contents(recipe.start)
+            plugins = recipe.game.task.sources() + trigger.sources(recipe.talking.rule)
+            key = digest(Spelling("recipe", replace(recipe.spelt_out(), seed=0, start=None)), start, *plugins)
             earlier[name] = variant = Variant(label, recipe, parent, name in (study.panel or [name]), key)
             variants.append(variant)
     return variants
+
+
+def _contents(start: str) -> bytes:
+    """Return all that decides a model to start from: its file, and the code of its policy if that is a user's."""
+    actor = load(start).mind.actor
+    code = policies.sources(actor.name) if isinstance(actor, Policy) else []
+    return b"".join([start.lower().encode() if is_policy(start) else locate(start).read_bytes(), *code])

@@ -11,7 +11,7 @@ from edi_marl_ros.study.tables import Row, distinct, select
 
 NOT_RUN = "not run"
 METHOD = (
-    "Scores are thesis_score, and every team plays the same prey from the same starts. Figures are interquartile means "
+    "Teams that are compared play the same opponents from the same starts. Figures are interquartile means "
     "over seeds with 95% percentile-bootstrap intervals, which run narrow with few seeds. Differences pair equal seeds."
 )
 

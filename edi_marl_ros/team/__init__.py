@@ -1,1 +1,1 @@
-"""A team's mind: what each predator believes, when it talks and how it acts."""
+"""A team's mind: what each robot believes, when it talks and how it acts."""

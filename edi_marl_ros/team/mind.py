@@ -1,40 +1,68 @@
-"""The predators' shared design: what they observe, when they talk and how they act."""
+"""A team's shared design: what its robots believe and observe, when they talk and how they act."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from edi_marl_ros.arrays import Array, library
-from edi_marl_ros.team.belief import Belief
+from edi_marl_ros.comm.belief import Belief, Estimator
+from edi_marl_ros.comm.triggers import Trigger
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.state import Fields
 from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.observation import THESIS_LAYOUT, Senses, View, observe
-from edi_marl_ros.team.triggers import Cue, Trigger
+from edi_marl_ros.team.observation import observer
+from edi_marl_ros.team.policy import Memory, Policy
+from edi_marl_ros.team.triggers import Cue
+from edi_marl_ros.team.view import View
+
+LINE = Estimator("line")
+
+
+class Decision(NamedTuple):
+    """Whether robots send in a step."""
+
+    cue: Cue
+    send: Array
+
+    def last_observation(self) -> Array:
+        """Return each robot's observation at its last message, once this step's are sent."""
+        cue = self.cue
+        return library(cue.observation).where(self.send[..., None], cue.observation, cue.last_observation)
 
 
 @dataclass(frozen=True, eq=False)
 class Mind:
-    """Serves a batch `(..., predator, feature)` or, after `of`, one predator's vectors."""
+    """Serves a batch `(..., robot, feature)` or, after `of`, one robot's vectors."""
 
-    actor: Network
-    layout: tuple[str, ...] = THESIS_LAYOUT
+    actor: Network | Policy
+    layout: tuple[str, ...] = ()
+    """The features of an observation. `Model` fills in the task's if there are none."""
     trigger: Trigger = field(default_factory=Trigger)
     zeta: Network | None = None
+    estimator: Estimator = field(default_factory=Estimator)
 
     def of(self, seat: int) -> "Mind":
-        """Return one predator's part."""
-        return replace(self, actor=self.actor.of(seat), zeta=self.zeta and self.zeta.of(seat))
+        """Return one robot's part."""
+        actor = self.actor.of(seat) if isinstance(self.actor, Network) else self.actor
+        return replace(self, actor=actor, zeta=self.zeta and self.zeta.of(seat))
 
-    def view(self, senses: Senses, belief: Belief, step: Array, seat: Array) -> View:
-        """Join what a predator perceives and what it has heard."""
-        team = belief.extrapolated(step) if self.trigger.extrapolates else belief.held()
-        return View(senses, team, belief.age(step), seat)
+    def view(self, game: Game, senses: Fields, belief: Belief, step: Array, seat: Array) -> View:
+        """Join what a robot perceives and what it has heard."""
+        estimator, schema = LINE if self.trigger.rule == "predict" else self.estimator, game.shapes.message
+        return View(senses, estimator.predict(belief, step, schema, game.arena), belief.age(step), seat, schema)
 
-    def cue(self, view: View, last_observation: Array | None, step: Array, phase: Array, chance: Array) -> Cue:
-        """Gather what the trigger reads. The start counts as the first message."""
-        observation = observe(self.layout, view)
-        if last_observation is None:
-            last_observation = observation
-        return Cue(view, observation, last_observation, step, phase, chance, self.zeta)
+    def observe(self, game: Game, view: View) -> Array:
+        """Return what the networks are shown."""
+        return observer(game, self.layout)(view)
 
+    def decide(self, game: Game, view: View, last_observation: Array | None, step: Array, chance: Array) -> Decision:
+        """Ask the trigger. The start counts as the first message, so `last_observation` is None at the first step."""
+        observation = self.observe(game, view)
+        last = observation if last_observation is None else last_observation
+        cue = Cue(view, observation, last, step, view.seat / game.robots, chance, self.zeta)
+        return Decision(cue, self.trigger.fires(cue))
 
-def remembered(cue: Cue, send: Array) -> Array:
-    """Return each predator's observation at its last message, once this step's are sent."""
-    return library(cue.observation).where(send[..., None], cue.observation, cue.last_observation)
+    def act(self, view: View, observation: Array, memory: Memory) -> tuple[Array, Memory]:
+        """Return the actions, and what the policy remembers afterwards."""
+        if isinstance(self.actor, Policy):
+            return self.actor.act(view, memory)
+        return self.actor(observation), None

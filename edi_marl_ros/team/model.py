@@ -1,92 +1,136 @@
-"""A trained team with all that it needs to play."""
+"""A team with all that it needs to play."""
 
 import hashlib
+import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edi_marl_ros import config
+from edi_marl_ros.comm.belief import Estimator
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.shapes import POSITION, VELOCITY
 from edi_marl_ros.motion.particle import ACTIONS
+from edi_marl_ros.team.inputs import checked
 from edi_marl_ros.team.mind import Mind
-from edi_marl_ros.team.network import Network
-from edi_marl_ros.team.observation import columns, observe_as_prey
+from edi_marl_ros.team.network import Network, SetNetwork
+from edi_marl_ros.team.observation import default_layout, for_any_size, observe_as_opponent, observer
+from edi_marl_ros.team.policy import Policy
 from edi_marl_ros.team.robot import Robot
-from edi_marl_ros.team.triggers import NO_ZETA, Trigger
+from edi_marl_ros.team.triggers import NO_ZETA
+
+POLICY_NEIGHBOURS = 4
+"""How many teammates a ζ-network looks at, by default, in a team whose policy is code."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A game, the predators' mind and the prey that they were trained with."""
+    """A game, its team's mind and, if the task has an opponent, the one that the team was trained with."""
 
     game: Game
     mind: Mind
-    prey: Network
+    prey: Network | None = None
+    """The opponent's actor."""
     threshold: float = 0.0
     """The calibrated ζ threshold, which a bare `learned` means."""
     notes: dict[str, Any] = field(default_factory=dict)
     """Where the model came from. Nothing depends on it."""
 
     def __post_init__(self) -> None:
-        predators, mind = self.game.predators, self.mind
-        size = len(columns(mind.layout, predators))
-        _check("actor", mind.actor, predators, size, ACTIONS)
-        _check("prey", self.prey, 1, 4 + 2 * predators, ACTIONS)
+        game, mind = self.game, self.mind
+        if not isinstance(mind.actor, Network | Policy):
+            raise UserError("an actor must be an `edi.Network`, or a function decorated with `@edi.policy`")
+        if not mind.layout:
+            layout = default_layout(game)
+            mind = replace(mind, layout=for_any_size(layout, POLICY_NEIGHBOURS) if self.is_code else layout)
+            object.__setattr__(self, "mind", mind)
+        mind.estimator.check(game.shapes.message)
+        size = len(observer(game, mind.layout).axes)
+        if isinstance(mind.actor, Network):
+            mind.actor.check("actor", game.robots, size, ACTIONS)
         if mind.zeta is not None:
-            _check("ζ-network", mind.zeta, predators, 2 * size + 1, 1)
+            mind.zeta.check("ζ-network", game.robots, size if isinstance(mind.zeta, SetNetwork) else 2 * size + 1, 1)
         elif mind.trigger.rule == "learned":
             raise UserError(NO_ZETA)
+        if (self.prey is None) != (game.opponent is None):
+            raise UserError(f"{game.name} has {game.opponent or 'no opponent'}, so `prey` must say the same")
+        if self.prey is not None:
+            self.prey.check(str(game.opponent), 1, 2 + 2 * len(game.names), ACTIONS)
+
+    @property
+    def is_code(self) -> bool:
+        """Whether the team's policy is a registered function, and no network."""
+        return isinstance(self.mind.actor, Policy)
 
     @property
     def fingerprint(self) -> str:
-        """A digest of the game and the predators' networks. Teammates must share it."""
-        digest = hashlib.sha256(repr((self.game, self.mind.layout)).encode())
-        for array in self.mind.actor.arrays + (self.mind.zeta.arrays if self.mind.zeta else ()):
-            digest.update(array.tobytes())
+        """A digest of the game, the mind and the opponent, but not of the trigger. All who play must share it."""
+        mind, parts = self.mind, [self.mind.actor, self.mind.zeta, self.prey]
+        shapes = [part.shape() if isinstance(part, Network) else part and part.name for part in parts]
+        text = json.dumps([self.game.settings(), mind.layout, str(mind.estimator), shapes], sort_keys=True)
+        digest = hashlib.sha256(text.encode())
+        for array in (array for part in parts if isinstance(part, Network) for array in part.arrays):
+            digest.update(np.asarray(array, float).tobytes())
         return digest.hexdigest()[:16]
 
-    def robot(self, name: str, trigger: str | None = None, heartbeat: int | None = None, seed: int = 0) -> Robot:
-        """Return one predator, with the model's own trigger unless another is named."""
-        return Robot(self.game, self.using(trigger, heartbeat).mind, name, seed)
+    def robot(
+        self,
+        name: str,
+        trigger: str | None = None,
+        heartbeat: int | None = None,
+        seed: int = 0,
+        link: Link | None = None,
+    ) -> Robot:
+        """Return one robot of the team, with the model's own trigger unless another is named.
+
+        Args:
+            name: One of `game.team`.
+            trigger: Such as `delta:0.3`.
+            heartbeat: Also send after this many silent steps.
+            seed: Of the `random` trigger.
+            link: What is known of the radio. Without it, nothing is assumed.
+        """
+        return Robot(self.game, self.using(trigger, heartbeat).mind, name, seed, link)
 
     def flee(self, position: ArrayLike, velocity: ArrayLike, predators: ArrayLike) -> np.ndarray:
-        """Return the prey's action, given the predators' positions in order."""
-        return self.prey(observe_as_prey(*(np.asarray(x, float) for x in (position, velocity, predators))))
+        """Return the opponent's action, given its own motion and the other robots' positions in order."""
+        if self.prey is None:
+            raise UserError(f"{self.game.name} has no opponent")
+        others = POSITION._replace(name="the other robots", shape=(len(self.game.names) - 1, 2))
+        given = ((POSITION, position), (VELOCITY, velocity), (others, predators))
+        return self.prey(observe_as_opponent(*(checked(self.game, field, value) for field, value in given)))
 
-    def using(self, trigger: str | Trigger | None = None, heartbeat: int | None = None) -> "Model":
-        """Return the model with another trigger, such as `delta:0.3`, or another heartbeat."""
+    def using(
+        self, trigger: str | Trigger | None = None, heartbeat: int | None = None, estimator: str | None = None
+    ) -> "Model":
+        """Return the model with another trigger, such as `delta:0.3`, heartbeat, or estimator, such as `line`."""
         if isinstance(trigger, str):
             trigger = Trigger.parse(trigger, self.threshold, self.mind.trigger.heartbeat)
         trigger = trigger or self.mind.trigger
         if heartbeat is not None:
             trigger = replace(trigger, heartbeat=heartbeat)
-        return replace(self, mind=replace(self.mind, trigger=trigger))
+        chosen = self.mind.estimator if estimator is None else Estimator.parse(estimator)
+        return replace(self, mind=replace(self.mind, trigger=trigger, estimator=chosen))
 
     def against(self, other: "Model") -> "Model":
-        """Return this team with another model's prey."""
-        if other.game.predators != self.game.predators:
-            raise UserError(f"that prey flees from {other.game.predators} predators, not {self.game.predators}")
+        """Return this team with another model's opponent."""
+        if other.game.name != self.game.name or other.prey is None:
+            raise UserError(f"a model of {other.game.name} has no opponent to lend to {self.game.name}")
+        if other.game.robots != self.game.robots and not isinstance(other.prey, SetNetwork):
+            raise UserError(f"that {other.game.opponent} flees from {other.game.robots} robots, not {self.game.robots}")
         return replace(self, prey=other.prey)
 
     def playing(self, **changes: Any) -> "Model":
-        """Return this team in a changed game, as in `playing(environment="particle")`. None changes nothing."""
-        return replace(self, game=config.override(self.game, {k: v for k, v in changes.items() if v is not None}))
-
-
-def _check(name: str, network: Network, robots: int, inputs: int, outputs: int) -> None:
-    if not network.weights or any(array.ndim != 3 for array in network.arrays) or network.copies not in (1, robots):
-        raise UserError(f"the {name} must be one network for all, or one for each of {robots}")
-    symmetry = network.symmetry
-    if symmetry and (symmetry.size != inputs or not {symmetry.anchor, *symmetry.vectors} <= set(range(inputs - 1))):
-        raise UserError(f"the {name}'s symmetry does not fit its {inputs} inputs")
-    for weight, bias in zip(network.weights, network.biases, strict=True):
-        if weight.shape[:2] != (network.copies, inputs) or bias.shape != (network.copies, 1, weight.shape[2]):
-            raise UserError(f"the {name} does not fit this game: a layer of shape {weight.shape} gets {inputs} inputs")
-        inputs = weight.shape[2]
-    if inputs != outputs:
-        raise UserError(f"the {name} has {inputs} outputs, not {outputs}")
-    if not all(np.isfinite(array).all() for array in network.arrays):
-        raise UserError(f"the {name} holds NaN or infinite weights")
+        """Return this team in a changed game, as in `playing(robots=32)`. None changes nothing."""
+        game = self.game.changed({key: value for key, value in changes.items() if value is not None})
+        networks = [part for part in (self.mind.actor, self.mind.zeta, self.prey) if isinstance(part, Network)]
+        if game.robots != self.game.robots and not all(isinstance(network, SetNetwork) for network in networks):
+            raise UserError(
+                f"this model's networks fit a team of {self.game.robots}, not {game.robots}; "
+                "one trained with `networks.kind: set` plays any size"
+            )
+        return replace(self, game=game)

@@ -2,30 +2,36 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from edi_marl_ros import archive, config, files
+from edi_marl_ros.comm.belief import Estimator
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
-from edi_marl_ros.team.network import Activation, Network, Output
+from edi_marl_ros.team.network import Network, Normaliser, SetNetwork
+from edi_marl_ros.team.policy import Policy, policies
 from edi_marl_ros.team.symmetry import Symmetry
-from edi_marl_ros.team.triggers import Trigger
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the keys that have defaults below, and its game is tag."""
 
 
 @dataclass(frozen=True)
 class _Shape:
     layers: int
-    activation: Activation
-    output: Output
+    activation: str
+    output: str
     symmetry: Symmetry | None
+    normaliser: Normaliser | None = None
+    own: int | None = None
+    item: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,19 +42,34 @@ class _Metadata:
     trigger: str
     heartbeat: int
     threshold: float
-    networks: dict[str, _Shape]
+    networks: dict[str, Any]
     notes: dict[str, Any]
+    estimator: str = "hold"
+    policy: str = ""
 
 
 def save(model: Model, path: str | Path) -> None:
     """Write a model. An interrupted write leaves what was there before."""
     mind = model.mind
-    networks = {"actor": mind.actor, "prey": model.prey} | ({"zeta": mind.zeta} if mind.zeta else {})
-    shapes = {name: _Shape(len(n.weights), n.activation, n.output, n.symmetry) for name, n in networks.items()}
+    parts = {"actor": mind.actor, "prey": model.prey, "zeta": mind.zeta}
+    networks = {name: part for name, part in parts.items() if isinstance(part, Network)}
+    for name, network in networks.items():
+        if type(network) not in (Network, SetNetwork):
+            kind = type(network).__name__
+            raise UserError(f"a model file cannot hold the code of the {name}'s class {kind}; use `@edi.policy`")
     metadata = _Metadata(
-        FORMAT, model.game, mind.layout, str(mind.trigger), mind.trigger.heartbeat, model.threshold, shapes, model.notes
+        format=FORMAT,
+        game=model.game,
+        layout=mind.layout,
+        trigger=str(mind.trigger),
+        heartbeat=mind.trigger.heartbeat,
+        threshold=model.threshold,
+        networks={name: network.shape() for name, network in networks.items()},
+        notes=model.notes,
+        estimator=str(mind.estimator),
+        policy=mind.actor.name if isinstance(mind.actor, Policy) else "",
     )
-    arrays: dict[str, Any] = {"metadata": json.dumps(asdict(metadata))}
+    arrays: dict[str, Any] = {"metadata": json.dumps(config.plain(metadata))}
     for name, network in networks.items():
         for index, (weight, bias) in enumerate(zip(network.weights, network.biases, strict=True)):
             arrays |= {f"{name}/w{index}": weight, f"{name}/b{index}": bias}
@@ -66,25 +87,34 @@ def locate(name: str | Path) -> Path:
 
 
 def load(name: str | Path) -> Model:
-    """Read a shipped model such as `tag`, a model file, or the model of a run folder."""
+    """Read a shipped model such as `tag`, a model file, or the model of a run folder. Or play a policy by its name."""
+    if is_policy(name):
+        game = Game(task=policies[str(name).lower()].task)
+        return Model(game, Mind(Policy(str(name).lower())), load(game.name).prey if game.opponent else None)
     with archive.opened(locate(name), "a model") as arrays:
         return _read(arrays)
+
+
+def is_policy(name: str | Path) -> bool:
+    """Return whether a name is that of a registered policy, and not of a file."""
+    return not Path(name).expanduser().exists() and str(name).lower() in policies
 
 
 def _read(arrays: Mapping[str, np.ndarray]) -> Model:
     data = json.loads(str(arrays["metadata"]))
     archive.check_format(data["format"], FORMAT)
     metadata: _Metadata = config.build(_Metadata, data)
-    networks = {
-        name: Network(
-            tuple(arrays[f"{name}/w{index}"].astype(float) for index in range(shape.layers)),
-            tuple(arrays[f"{name}/b{index}"].astype(float) for index in range(shape.layers)),
-            shape.activation,
-            shape.output,
-            shape.symmetry,
-        )
-        for name, shape in metadata.networks.items()
-    }
+    networks = {name: _network(arrays, name, config.build(_Shape, shape)) for name, shape in metadata.networks.items()}
+    if metadata.policy:
+        policies.check(metadata.policy)
+    actor = Policy(metadata.policy) if metadata.policy else networks["actor"]
     trigger = Trigger.parse(metadata.trigger, metadata.threshold, metadata.heartbeat)
-    mind = Mind(networks["actor"], metadata.layout, trigger, networks.get("zeta"))
-    return Model(metadata.game, mind, networks["prey"], metadata.threshold, metadata.notes)
+    mind = Mind(actor, metadata.layout, trigger, networks.get("zeta"), Estimator.parse(metadata.estimator))
+    return Model(metadata.game, mind, networks.get("prey"), metadata.threshold, metadata.notes)
+
+
+def _network(arrays: Mapping[str, np.ndarray], name: str, shape: _Shape) -> Network:
+    weights = tuple(arrays[f"{name}/w{index}"].astype(float) for index in range(shape.layers))
+    biases = tuple(arrays[f"{name}/b{index}"].astype(float) for index in range(shape.layers))
+    shared = weights, biases, shape.activation, shape.output, shape.symmetry, shape.normaliser
+    return SetNetwork(*shared, shape.own or 0, shape.item) if shape.item else Network(*shared)

@@ -1,47 +1,92 @@
-"""What the networks are shown. A predator's layout is a list of feature names, kept in the model."""
+"""What the networks are shown. A robot's layout is a list of feature names, kept in the model."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
-import numpy as np
+from edi_marl_ros import config
+from edi_marl_ros.arrays import Array, cast, constant, flatten, library, norm, rows, smallest
+from edi_marl_ros.comm.fields import Field, Schema
+from edi_marl_ros.errors import UserError, check_known, check_once
+from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.shapes import POSITION, VELOCITY
+from edi_marl_ros.game.state import State
+from edi_marl_ros.motion.drive import direction
+from edi_marl_ros.settings import Range
+from edi_marl_ros.team.symmetry import Axes, axes_of
+from edi_marl_ros.team.view import View
 
-from edi_marl_ros.arrays import Array, cast, flatten, library, norm
-from edi_marl_ros.errors import check_known
-
-THESIS_LAYOUT = ("velocity", "position", "teammates", "prey", "prey_velocity")
-
-
-class Senses(NamedTuple):
-    """What a predator perceives without any message."""
-
-    position: Array
-    velocity: Array
-    prey: Array
-    """The prey's position minus its own; zero while the prey is out of sight."""
-    prey_velocity: Array
-    seen: Array
-    """1 while the prey is in sight, as `(..., 1)`."""
-
-    @classmethod
-    def of(
-        cls, position: Array, velocity: Array, prey_position: Array, prey_velocity: Array, sight: float | None
-    ) -> "Senses":
-        """Perceive the prey if it is within `sight` metres."""
-        prey = prey_position - position
-        seen = cast(norm(prey)[..., None] <= (float("inf") if sight is None else sight), prey)
-        return cls(position, velocity, prey * seen, prey_velocity * seen, seen)
+NEIGHBOURS = Range(1, 32)
 
 
-class View(NamedTuple):
-    """All that a predator knows at one step."""
+class Feature(NamedTuple):
+    """Some numbers of an observation."""
 
-    senses: Senses
-    team: Array
-    """Where it takes each predator to be, `(..., sender, 2)`. The first is where the others take it to be."""
-    age: Array
-    """Steps since each of those was sent, `(..., sender)`."""
-    seat: Array
-    """Which predator it is, one-hot."""
+    axes: Axes
+    compute: Callable[[View], Array]
+
+
+class Observer:
+    """Turns views into observations. Points are shown relative to the robot, apart from its own position.
+
+    Attributes:
+        axes: What each number of an observation is.
+        anchor: Where `position` begins in it, if it is there.
+        own: How many numbers come before `neighbours`, which is the last feature.
+        item: How many numbers each neighbour takes, or 0 without neighbours.
+    """
+
+    def __init__(self, game: Game, layout: tuple[str, ...]) -> None:
+        known, schema = features(game), game.shapes.message
+        name, _, count = layout[-1].partition(":")
+        self.item = schema.size + 1 if name == "neighbours" else 0
+        plain = layout[:-1] if self.item else layout
+        if any(name.startswith("neighbours") for name in plain):
+            raise UserError("neighbours must be the last feature of a layout")
+        check_known("observation feature", plain, [*known, "neighbours"])
+        self._features = [known[name] for name in plain]
+        self.own = sum(len(feature.axes) for feature in self._features)
+        if self.item:
+            NEIGHBOURS.check("neighbours", nearest := config.build(int, count, "the K in neighbours:K"))
+            self._features.append(Feature((*axes_of(*schema.fields), "") * nearest, partial(_neighbours, nearest)))
+        self.axes = tuple(axis for feature in self._features for axis in feature.axes)
+        before = self._features[: plain.index("position")] if "position" in plain else None
+        self.anchor = None if before is None else sum(len(feature.axes) for feature in before)
+
+    def __call__(self, view: View) -> Array:
+        """Return the observation."""
+        return library(view.age).concatenate([feature.compute(view) for feature in self._features], -1)
+
+
+observer = lru_cache(256)(Observer)
+
+
+def features(game: Game) -> dict[str, Feature]:
+    """Return every feature of a game but `neighbours`."""
+    message, robots = axes_of(*game.shapes.message.fields), game.robots
+    shared = {
+        "facing": Feature(("x", "y"), lambda view: direction(view.senses.heading)),
+        "teammates": Feature(message * (robots - 1), lambda view: flatten(_seen(view, view.believed[..., 1:, :]))),
+        "told": Feature(message, lambda view: relative(view.believed[..., 0, :], view.senses.position, view.schema)),
+        "age": Feature(("",), lambda view: staleness(view.age[..., :1])),
+        "ages": Feature(("",) * robots, lambda view: staleness(view.age)),
+        "seat": Feature(("",) * robots, _one_hot),
+    }
+    sensed = (VELOCITY, POSITION, *game.shapes.senses.fields)
+    check_once(f"the feature {name}" for name in [*shared, "neighbours", *(field.name for field in sensed)])
+    return {field.name: Feature(axes_of(field), _sense(field)) for field in sensed} | shared
+
+
+def default_layout(game: Game) -> tuple[str, ...]:
+    """Return the task's layout, or else all that a robot senses and believes."""
+    return game.task.layout or ("velocity", "position", "teammates", *game.shapes.senses.columns, "told", "ages")
+
+
+def for_any_size(layout: tuple[str, ...], neighbours: int) -> tuple[str, ...]:
+    """Return a layout with the nearest teammates in place of all."""
+    kept = [name for name in layout if name != "teammates" and not name.startswith("neighbours")]
+    own = dict.fromkeys("age" if name == "ages" else name for name in [*kept, "told", "age"])
+    return (*own, f"neighbours:{neighbours}")
 
 
 def staleness(age: Array) -> Array:
@@ -49,40 +94,50 @@ def staleness(age: Array) -> Array:
     return age / (age + 8.0)
 
 
-def bearing(offset: Array) -> Array:
-    """Squash an offset into the unit disc, which magnifies the last centimetres before a tag."""
-    return offset / (norm(offset)[..., None] + 0.1)
+def relative(values: Array, position: Array, schema: Schema) -> Array:
+    """Return messages' values with their points measured from `position`."""
+    if schema.size == 2:
+        return values - position
+    return values - position @ constant(_point_columns(schema), values)
 
 
-VECTORS: dict[str, Callable[[View], Array]] = {
-    "velocity": lambda view: view.senses.velocity,
-    "position": lambda view: view.senses.position,
-    "teammates": lambda view: flatten(view.team[..., 1:, :] - view.senses.position[..., None, :]),
-    "prey": lambda view: view.senses.prey,
-    "prey_velocity": lambda view: view.senses.prey_velocity,
-    "prey_bearing": lambda view: bearing(view.senses.prey),
-    "told": lambda view: view.team[..., 0, :] - view.senses.position,
-}
-FEATURES = VECTORS | {
-    "seen": lambda view: view.senses.seen,
-    "ages": lambda view: staleness(view.age),
-    "seat": lambda view: library(view.age).broadcast_to(view.seat, view.age.shape),
-}
+def observe_as_opponent(position: Array, velocity: Array, others: Array) -> Array:
+    """Return an opponent's observation: its velocity, its position and each other robot's offset."""
+    return library(position).concatenate([velocity, position, flatten(others - position[..., None, :])], -1)
 
 
-def observe(layout: tuple[str, ...], view: View) -> Array:
-    """Return a predator's observation."""
-    return library(view.team).concatenate([FEATURES[name](view) for name in layout], -1)
+def opponent_observation(state: State) -> Array:
+    """Return the observation of a game's opponent, which is the last robot."""
+    return observe_as_opponent(state.position[..., -1, :], state.velocity[..., -1, :], state.position[..., :-1, :])
 
 
-def columns(layout: tuple[str, ...], predators: int) -> list[str]:
-    """Name the feature behind each number of an observation."""
-    check_known("observation feature", layout, FEATURES)
-    point, each = np.zeros(2), np.zeros(predators)
-    view = View(Senses.of(point, point, point, point, None), np.zeros((predators, 2)), each, each)
-    return [name for name in layout for _ in FEATURES[name](view)]
+def _sense(field: Field) -> Callable[[View], Array]:
+    name, schema, is_place = field.name, Schema((field,)), field.kind == "point" and field is not POSITION
+    if len(field.shape) == 1 and not is_place:
+        return lambda view: getattr(view.senses, name)
+    if is_place:
+        return lambda view: relative(schema.pack(vars(view.senses)), view.senses.position, schema)
+    return lambda view: schema.pack(vars(view.senses))
 
 
-def observe_as_prey(position: Array, velocity: Array, predators: Array) -> Array:
-    """Return the prey's observation: its velocity, its position and each predator's offset."""
-    return library(position).concatenate([velocity, position, flatten(predators - position[..., None, :])], -1)
+def _seen(view: View, believed: Array) -> Array:
+    return relative(believed, view.senses.position[..., None, :], view.schema)
+
+
+def _neighbours(count: int, view: View) -> Array:
+    """Return the message and its age for each of the nearest teammates, as far as the robot knows."""
+    order = 1 + smallest(norm(view.team[..., 1:, :] - view.senses.position[..., None, :]), count)
+    parts = [_seen(view, rows(view.believed, order)), staleness(rows(view.age[..., None], order))]
+    return flatten(library(view.age).concatenate(parts, -1))
+
+
+def _one_hot(view: View) -> Array:
+    seats = constant(tuple(range(view.age.shape[-1])), view.age)
+    return library(view.age).broadcast_to(cast(view.seat[..., None] == seats, view.age), view.age.shape)
+
+
+@lru_cache(256)
+def _point_columns(schema: Schema) -> tuple[tuple[bool, ...], ...]:
+    """Return the matrix that puts an `(x, y)` under every point of a row."""
+    axes = [axis if field.kind == "point" else "" for field in schema.fields for axis in axes_of(field)]
+    return tuple(tuple(axis == wanted for axis in axes) for wanted in "xy")

@@ -2,44 +2,61 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edi_marl_ros.errors import UserError
-from edi_marl_ros.game import chance
+from edi_marl_ros import chance, config
+from edi_marl_ros.comm.belief import Belief
+from edi_marl_ros.comm.fields import Field
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.message import LAST_STEP, Message, address, read
+from edi_marl_ros.comm.order import Order
+from edi_marl_ros.comm.triggers import Trigger
+from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.team.belief import Belief
+from edi_marl_ros.game.shapes import POSITION, VELOCITY, start_values
+from edi_marl_ros.game.state import Fields
+from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.motion.guard import bisectors, guard, walls
+from edi_marl_ros.settings import Range
+from edi_marl_ros.team.inputs import REACH, checked
 from edi_marl_ros.team.mind import Mind
-from edi_marl_ros.team.observation import Senses, View, observe
-from edi_marl_ros.team.triggers import Cue, Trigger
+from edi_marl_ros.team.policy import Memory
+from edi_marl_ros.team.triggers import Cue
+from edi_marl_ros.team.view import View
 
-
-class Message(NamedTuple):
-    """The only thing that predators tell each other."""
-
-    sender: str
-    step: int
-    position: tuple[float, float]
+HEADING = Field("heading", "scalar", ())
+STEPS = Range(0, LAST_STEP)
 
 
 class Robot:
-    """One predator. After `reset`, each step is `sense`, then `receive` for whatever has arrived, then `act`."""
+    """One robot of a team, which `Model.robot` makes. It is one row of the batch that training and `evaluate` play.
 
-    def __init__(self, game: Game, mind: Mind, name: str, seed: int = 0) -> None:
-        self.game, self.name, self.seed, self.seat = game, name, seed, game.seat(name)
-        if self.seat == game.predators:
-            raise UserError("the prey sends and receives nothing; `Model.flee` gives its action")
+    After `reset`, each step of 0.25 s is `sense`, then `receive` for whatever has arrived, then `drive` four times.
+    Teammates need not begin together, and may begin again.
+
+    Attributes:
+        team: The team's names in ring order, this one first.
+        episode: The episode's number, or -1 before `reset`.
+        step: The step last sensed, or -1.
+    """
+
+    def __init__(self, game: Game, mind: Mind, name: str, seed: int = 0, link: Link | None = None) -> None:
+        self.game, self.name, self.seed, self.link, self.seat = game, name, seed, link, game.seat(name)
+        if name not in game.team:
+            raise UserError(f"{name} is not of the team, and neither sends nor receives; see `Model.flee`")
         self.mind = mind.of(self.seat)
-        self.team = [game.names[(self.seat + k) % game.predators] for k in range(game.predators)]
-        """The predators' names in ring order, this one first."""
+        self.team = game.team[self.seat :] + game.team[: self.seat]
         self.episode = self.step = -1
-        self._masks = dict(zip(self.team, np.eye(game.predators, dtype=bool), strict=True))
-        self._one_hot = np.eye(game.predators)[self.seat]
+        self._senders = {address(teammate): teammate for teammate in self.team[1:]}
+        self._masks = dict(zip(self.team, np.eye(game.robots, dtype=bool), strict=True))
+        self._readings = {field.name: field for field in game.readings.fields}
+        self._seat = np.float64(self.seat)
         self._cue: Cue | None = None
+        self._action: np.ndarray | None = None
 
     @property
     def trigger(self) -> Trigger:
@@ -57,76 +74,155 @@ class Robot:
 
     @property
     def view(self) -> View:
-        """What it knows now; rows of `team` and `age` follow `self.team`."""
-        return self.mind.view(self._sensed().view.senses, self._belief, self.step, self._one_hot)
+        """What it knows now. Senders are in the order of `team`."""
+        return self.mind.view(self.game, self._sensed().view.senses, self._belief, self.step, self._seat)
 
     def reset(self, starts: Mapping[str, Sequence[float]], episode: int | None = None) -> None:
-        """Begin an episode, by default the next, from every predator's start position."""
+        """Begin an episode, by default the next, from the start `(x, y)` of every robot of the team."""
         if missing := [name for name in self.team if name not in starts]:
             raise UserError(f"reset needs the start of {', '.join(missing)}")
+        position = np.array([checked(self.game, POSITION, starts[name]) for name in self.team])
+        known = np.column_stack([start_values(self.game.shapes.message, position), np.zeros(len(position))])
+        self._orders = {name: Order(self.link.delay if self.link else 0, self.step + 1) for name in self.team[1:]}
         self.episode = self.episode + 1 if episode is None else episode
-        known = np.array([(*_points(starts[name])[0], 0) for name in self.team])
         self._belief, self._last_observation, self._cue, self.step = Belief(known, known), None, None, -1
-        episodes, game = range(self.episode, self.episode + 1), self.game
-        self._chances = chance.uniform(self.seed, "trigger", episodes, game.steps, game.predators)[0, :, self.seat]
+        self._memory: Memory = None
+        self._next_memory: Memory = None
+        self._action, self._drawn = None, -1
 
     def sense(
         self,
         position: ArrayLike,
         velocity: ArrayLike,
-        prey_position: ArrayLike | None = None,
-        prey_velocity: ArrayLike = (0.0, 0.0),
+        *readings: ArrayLike | None,
+        heading: float | None = None,
         step: int | None = None,
+        **named: ArrayLike | None,
     ) -> Message | None:
-        """Take in a step, by default the next, and return the message to broadcast, or None to stay silent.
+        """Take in a step, and return the message to broadcast, or None to stay silent.
 
-        Units are metres and seconds. `prey_position` is None while the prey is out of sight.
+        Args:
+            position: Its own, in metres from the arena's centre.
+            velocity: Its own, in metres a second.
+            *readings: What its task lets it sense, in the task's order. Tag takes `prey_position`, which is None while
+                the prey is out of sight, and `prey_velocity`.
+            heading: Radians anticlockwise from +x, if the model uses it.
+            step: By default the next.
+            **named: Readings by name.
         """
         if self.episode < 0:
             raise UserError("call reset before sense")
-        hidden = prey_position is None
-        points = _points(position, velocity, position if hidden else prey_position, prey_velocity)
-        senses = Senses.of(points[0], points[1], points[2], points[3], -1.0 if hidden else self.game.sight)
-        self.step = self.step + 1 if step is None else step
-        view = self.mind.view(senses, self._belief, self.step, self._one_hot)
-        phase, draw = self.seat / len(self.team), self._chances[self.step % self.game.steps]
-        self._cue = cue = self.mind.cue(view, self._last_observation, self.step, phase, draw)
-        self._observation, self._last_observation = cue.observation, cue.last_observation
-        if not self.trigger.fires(cue):
+        senses = self._senses(position, velocity, heading, readings, named)
+        self.step = self.step + 1 if step is None else self._checked_step(step)
+        view = self.mind.view(self.game, senses, self._belief, self.step, self._seat)
+        self._cue, send = self.mind.decide(self.game, view, self._last_observation, self.step, self._chance())
+        self._memory, self._action, self._tick, self._news = self._next_memory, None, 0, False
+        self._last_observation = self._cue.observation if send else self._cue.last_observation
+        if not send:
             return None
-        self._last_observation = cue.observation
-        message = Message(self.name, self.step, tuple(senses.position.tolist()))
-        self._hear(message)
+        message = Message(self.name, self.step, tuple(self.game.message(senses).tolist()))
+        self._hear(message, self.step)
         return message
 
-    def receive(self, message: Message | None) -> bool:
-        """Take in a teammate's message. Returns False if it is dropped: not a teammate's, not finite or outdated."""
-        if message is None or message.sender not in self.team[1:] or not all(map(math.isfinite, message.position)):
+    def receive(self, data: Message | Sequence[Any] | bytes | None) -> bool:
+        """Take in a teammate's message, its plain tuple or list, or its bytes.
+
+        Returns False if it is dropped: damaged, not a teammate's, repeated, or overtaken by a later one.
+        """
+        message = None if data is None or self.episode < 0 else read(data, self._senders, self.game.shapes.message.size)
+        if message is None or max(map(abs, message.values[:2])) > REACH * self.game.arena:
             return False
-        if self.episode < 0 or message.step < self._belief.last[self.team.index(message.sender), 2]:
-            return False
-        self._hear(message)
-        return True
+        if (step := self._orders[message.sender].admit(message, self.step)) is not None:
+            self._hear(message, step)
+        return step is not None
 
     def act(self) -> np.ndarray:
-        """Return the thesis's five numbers: rest, +x, -x, +y, -y."""
-        if self._cue is None or self._observation is None:
-            self._observation = observe(self.mind.layout, self.view)
-        return self.mind.actor(self._observation)
+        """Return the action on all that has been heard so far, as the thesis's five numbers: rest, +x, -x, +y, -y."""
+        cue = self._sensed()
+        if self._action is None:
+            view = self.view if self._news else cue.view
+            observation = self.mind.observe(self.game, view) if self._news else cue.observation
+            self._action, self._next_memory = self.mind.act(view, observation, self._memory)
+        return self._action.copy()
 
-    def _hear(self, message: Message) -> None:
-        self._belief = self._belief.hear(self._masks[message.sender], np.array((*message.position, message.step)))
-        self._observation = None
+    def waypoint(self) -> np.ndarray:
+        """Return the place `(x, y)` to which the action leads in this step, given where it takes the others to be."""
+        view, game = self.view, self.game
+        known = {(self.seat + k) % game.robots: place for k, place in enumerate(view.team)}
+        known |= {**game.task.spotted(view.senses), self.seat: view.senses.position}
+        return game.own_waypoint(self.seat, known, view.senses.velocity, self.act())
+
+    def drive(
+        self, position: ArrayLike, heading: float, others: ArrayLike = (), keep_apart: float = 0.1
+    ) -> tuple[float, float]:
+        """Return the speed in m/s and the yaw rate in rad/s for the next tick. Call it four times a step.
+
+        The robot stays in the arena, and stands still if `sense` is a whole step overdue.
+
+        Args:
+            position: Where it is now.
+            heading: Where it faces now.
+            others: The measured `(x, y)` of other robots, if there is a way to measure them. Only the guard sees these.
+            keep_apart: Metres that the guard keeps between its centre and theirs, if they are guarded too.
+        """
+        game, waypoint = self.game, self.waypoint()
+        place, facing = checked(game, POSITION, position), checked(game, HEADING, heading)
+        tick, self._tick = self._tick, self._tick + 1
+        if tick >= 2 * TICKS:
+            return 0.0, 0.0
+        lines = walls(place, game.arena)
+        if count := len(others):  # type: ignore[arg-type]
+            measured = checked(game, Field("others", "point", (count, 2)), others)
+            normal, offset = bisectors(np.vstack([place, measured]), keep_apart / 2)
+            lines = lines.joined(type(lines)(normal[0], offset[0]))
+        command = game.steer(place, facing, waypoint, min(tick, TICKS - 1))
+        speed, yaw_rate = guard(np.append(place, facing), command, lines).tolist()
+        return speed, yaw_rate
+
+    def _senses(
+        self,
+        position: ArrayLike,
+        velocity: ArrayLike,
+        heading: float | None,
+        readings: Sequence[Any],
+        named: dict[str, Any],
+    ) -> Fields:
+        game, fields = self.game, self._readings
+        if len(readings) > len(fields):
+            raise UserError(f"besides its own motion, a robot of {game.name} senses {', '.join(fields) or 'nothing'}")
+        check_known("reading", named, list(fields)[len(readings) :])
+        given = dict(zip(fields, readings, strict=False), **named)
+        values = {name: checked(game, fields[name], value) for name, value in given.items() if value is not None}
+        own = {"position": checked(game, POSITION, position), "velocity": checked(game, VELOCITY, velocity)}
+        if heading is not None:
+            own["heading"] = checked(game, HEADING, heading)
+        elif "facing" in self.mind.layout:
+            raise UserError("this model needs `heading` at every `sense`")
+        senses = game.task.perceive(own["position"], values)
+        if missing := [name for name in game.shapes.senses.columns if name not in senses]:
+            raise UserError(f"a robot of {game.name} needs {', '.join(missing)} at every `sense`")
+        return Fields(**own, **senses)
+
+    def _checked_step(self, given: int) -> int:
+        STEPS.check("step", step := config.build(int, given, "step"))
+        if step < self.step:
+            raise UserError(f"step {step} comes before step {self.step}; call reset to begin again")
+        return step
+
+    def _chance(self) -> float:
+        """Return this step's draw. Within an episode it is that of `evaluate`; a robot that plays on gets new ones."""
+        lap, step = divmod(self.step, self.game.steps)
+        if lap != self._drawn:
+            purpose, episodes = f"trigger {lap}" if lap else "trigger", range(self.episode, self.episode + 1)
+            draws = chance.uniform(self.seed, purpose, episodes, self.game.steps, self.game.robots)
+            self._drawn, self._chances = lap, draws[0, :, self.seat].copy()
+        return self._chances[step]
+
+    def _hear(self, message: Message, step: int) -> None:
+        self._belief = self._belief.hear(self._masks[message.sender], np.array((*message.values, step)))
+        self._action, self._news = None, True
 
     def _sensed(self) -> Cue:
         if self._cue is None:
             raise UserError("call sense first")
         return self._cue
-
-
-def _points(*points: object) -> np.ndarray:
-    with suppress(TypeError, ValueError):
-        array = np.array(points, float)
-        if array.shape[1:] == (2,) and math.isfinite(array.sum()):
-            return array
-    raise UserError(f"positions and velocities must be finite (x, y) pairs, not {points}")

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from edi_marl_ros.arrays import Array, Table, gather
+from edi_marl_ros.comm.fields import Field
 
 Order = Literal[4, 8]
 """The four quarter turns, or those and the four reflections."""
@@ -14,9 +15,13 @@ Order = Literal[4, 8]
 PUSHES = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)])
 
 
-def order(predators: int) -> Order:
-    """Return how many symmetries a game has. A ring of three or more predators has a direction, so no reflections."""
-    return 8 if predators == 2 else 4
+Axes = tuple[str, ...]
+"""What each number of a row is: "x" or "y" of a point or vector, or "" for a scalar."""
+
+
+def axes_of(*fields: Field) -> Axes:
+    """Return the axes of fields side by side."""
+    return tuple("" if field.kind == "scalar" else "xy"[index % 2] for field in fields for index in range(field.size))
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,14 @@ class Symmetry:
     vectors: tuple[int, ...]
     """Where each 2-D vector begins among them."""
     anchor: int
+
+    @classmethod
+    def of(cls, order: int, axes: Axes, anchor: int | None) -> "Symmetry | None":
+        """Return the symmetry of such inputs, or None if the order is 1 or there is nothing to anchor it at."""
+        if order == 1 or anchor is None:
+            return None
+        vectors = tuple(index for index, axis in enumerate(axes) if axis == "x")
+        return cls(8 if order == 8 else 4, len(axes), vectors, anchor)
 
     def sector(self, x: Array) -> Array:
         """Return the eighth of the plane in which the anchor lies."""

@@ -9,7 +9,6 @@ from functools import partial
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
-from edi_marl_ros.game.rules import PREY
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Pose
 from edi_marl_ros.nodes.graph.poses import FRESH
@@ -19,21 +18,27 @@ WINDOW = 5.0
 
 
 class Watched:
-    """One robot."""
+    """One robot. `state` is the topic of its broadcasts, if it is of the team."""
 
-    def __init__(self, bus: topics.Bus, name: str, now: Callable[[], float] = time.monotonic) -> None:
-        self.name, self._now = name, now
+    def __init__(
+        self,
+        bus: topics.Bus,
+        name: str,
+        state: topics.Topic[Broadcast] | None,
+        now: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.name, self.talks, self._now = name, state is not None, now
         self.since = now()
         self.pose: Pose | None = None
         self.broadcast: Broadcast | None = None
         self.belief = np.zeros((0, 3))
-        """`(x, y, age)` of each predator, itself first."""
+        """`(x, y, age)` of each robot of the team, itself first."""
         self.located: deque[float] = deque(maxlen=5000)
         self.spoke: deque[float] = deque(maxlen=5000)
         self.late, self.last_late, self.dropped, self.patience = 0, -math.inf, 0.0, FRESH
         bus.listen(topics.POSE, self._locate, name)
-        if name != PREY:
-            bus.listen(topics.STATE, self._hear, name)
+        if state:
+            bus.listen(state, self._hear, name)
             bus.listen(topics.BELIEF, partial(setattr, self, "belief"), name)
             bus.listen(topics.DROPPED, partial(setattr, self, "dropped"), name)
 
@@ -52,7 +57,7 @@ class Watched:
             self.located.append(now)
 
     def _hear(self, broadcast: Broadcast) -> None:
-        if math.isfinite(sum(broadcast)):
+        if math.isfinite(sum(broadcast.values)):
             self.broadcast = broadcast
             self.spoke.append(self._now())
 
@@ -71,7 +76,7 @@ def status(robot: Watched, now: float) -> DiagnosticStatus:
     else:
         level, message = DiagnosticStatus.OK, "ok"
     values = {"pose rate (Hz)": rate(robot.located), "late poses": str(robot.late)}
-    if robot.name != PREY:
+    if robot.talks:
         values |= {
             "broadcast rate (Hz)": rate(robot.spoke),
             "belief age (steps)": f"{robot.belief[1:, 2].max(initial=0):.0f}",

@@ -2,12 +2,15 @@
 
 import sys
 import time
+from collections.abc import Sequence
+from functools import partial
 
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.subscription import Subscription
 from visualization_msgs.msg import MarkerArray
 
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import Episode
+from edi_marl_ros.nodes.graph.messages import Episode, Outline
 from edi_marl_ros.nodes.graph.node import PlainNode, serve
 from edi_marl_ros.watch.health import Watched, status
 from edi_marl_ros.watch.markers import markers
@@ -21,23 +24,42 @@ class WatchNode(PlainNode):
 
     def __init__(self) -> None:
         super().__init__("watch", clock=True)
-        self.known: dict[str, Watched] = {}
+        self._theirs: set[Subscription] = set()
+        self.game: Outline | None = None
+        self._announced: Episode | None = None
+        self.points: Sequence[Sequence[float]] = ()
         self.robots: list[Watched] = []
         self._markers = self.create_publisher(MarkerArray, MARKERS, 1)
         self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
         self.listen(topics.EPISODE, self._follow)
+        self.listen(topics.POINTS, partial(setattr, self, "points"))
         self.create_timer(FRAME_PERIOD, self._draw)
         self.create_timer(REPORT_PERIOD, self._report)
 
     def _follow(self, episode: Episode) -> None:
-        self.known |= {name: Watched(self, name) for name in episode.names if name not in self.known}
-        self.robots = [self.known[name] for name in episode.names]
-        for robot in self.robots:
-            robot.enter(episode)
+        self._announced = episode
+
+    def turn(self, timeout: float = 0.1) -> None:
+        """Take in what has arrived, and then any new episode, since that may change the subscriptions."""
+        super().turn(timeout)
+        if episode := self._announced:
+            if (episode.game, episode.names) != (self.game, tuple(robot.name for robot in self.robots)):
+                self._meet(episode)
+            for robot in self.robots:
+                robot.enter(episode)
+            self._announced = None
+
+    def _meet(self, episode: Episode) -> None:
+        """Listen to another game's robots, and no longer to the last one's, whose topics may have other types."""
+        for subscription in self._theirs:
+            self.destroy_subscription(subscription)
+        before, state, team = set(self.subscriptions), topics.state(episode.game.message), episode.game.robots
+        self.robots = [Watched(self, name, state if seat < team else None) for seat, name in enumerate(episode.names)]
+        self.game, self._theirs = episode.game, set(self.subscriptions) - before
 
     def _draw(self) -> None:
-        if self._markers.get_subscription_count():
-            self._markers.publish(MarkerArray(markers=markers(self.robots, time.monotonic())))
+        if self.game and self._markers.get_subscription_count():
+            self._markers.publish(MarkerArray(markers=markers(self.robots, self.game, self.points, time.monotonic())))
 
     def _report(self) -> None:
         report = DiagnosticArray(status=[status(robot, time.monotonic()) for robot in self.robots])

@@ -16,13 +16,16 @@ from edi_marl_ros.nodes.graph.node import PlainNode
 
 SHIPPED = "config/rqt/tag.perspective"
 PAIR = re.compile(r"'/predator_0/(\w+)/data', '/predator_1/\1/data'")
+CURVES = 6
+"""The most robots whose curves one plot can show legibly."""
 PLOTTED = re.compile(r"'(/[\w/]+)/data'")
 
 
-def perspective(predators: tuple[str, ...]) -> str:
-    """Return the shipped perspective with a curve for each of these predators."""
+def perspective(team: tuple[str, ...], metrics: tuple[str, ...]) -> str:
+    """Return the shipped perspective, which is tag's, with curves for a task's metrics and its first robots."""
     text = (files.share() / SHIPPED).read_text()
-    return PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in predators), text)
+    text = text.replace("'/edi/tags/data'", ", ".join(f"'/edi/{name}/data'" for name in metrics or ["messages"]))
+    return PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in team[:CURVES]), text)
 
 
 def wait_for_run(node: PlainNode) -> str | None:
@@ -33,8 +36,8 @@ def wait_for_run(node: PlainNode) -> str | None:
     while not node.ending:
         node.turn()
         if episodes:
-            names = episodes[-1].names
-            text, nodes = perspective(names[:-1]), node.get_node_names_and_namespaces()
+            names, game = episodes[-1].names, episodes[-1].game
+            text, nodes = perspective(names[: game.robots], game.metrics), node.get_node_names_and_namespaces()
             plotted = all(map(node.count_publishers, PLOTTED.findall(text)))
             if plotted and all(("robot", f"/{name}") in nodes for name in names):
                 return text

@@ -24,7 +24,7 @@ from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
 from edi_marl_ros.webots.scene import stage
 
 ARGUMENTS = (
-    Argument("robot", "elisa3", "elisa3 or epuck, or one for each robot with the prey last, as in epuck,epuck,elisa3"),
+    Argument("robot", "elisa3", "elisa3 or epuck, or one for each robot in the game's order, as in epuck,epuck,elisa3"),
     Argument("gui", "true", "false renders nothing, and needs no display"),
     Argument("mode", "realtime", "realtime, fast or pause"),
     Argument("port", str(PORT), "Webots' port; each running Webots needs its own"),

@@ -92,7 +92,8 @@ class Drive(Plugin):
         self.commands: list[Command] = []
         self.dark_from = self.peers = 0
         self.node.listen(topics.SIM_CMD_VEL, self.commands.append, self.name)
-        self.node.listen(topics.STATE, lambda _: setattr(self, "dark_from", self.ticks + TICKS), self.name)
+        state = topics.state(properties["message"].split())
+        self.node.listen(state, lambda _: setattr(self, "dark_from", self.ticks + TICKS), self.name)
 
     def tick(self) -> None:
         """Wait for the one command that answers this tick's pose, and follow it."""

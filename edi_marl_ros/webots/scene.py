@@ -10,13 +10,12 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.motion.drive import TICK
-from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
 from edi_marl_ros.settings import Range
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import LED, PROTOS
 
-PREDATORS = Range(2, 6, "each robot takes three DDS participants, and localhost discovery silently stops at 32")
+ROBOTS = Range(2, 7, "each robot takes three DDS participants, and localhost discovery silently stops at 32")
 CLEARANCE = 0.003
 """Metres of free floor around each robot at its start, and between it and a wall."""
 LATENCY = 0.04
@@ -33,12 +32,12 @@ class Scene(NamedTuple):
 
 
 def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False) -> Scene:
-    """Write the files under `folder`. `robot` is one kind for all, or one for each robot with the prey last.
+    """Write the files under `folder`. `robot` is one kind for all, or one for each robot in the game's order.
 
     With `pause`, the simulation pauses itself at its first tick.
     """
     game = match.load().game
-    PREDATORS.check("in Webots, the number of predators", game.predators)
+    ROBOTS.check("in Webots, the number of robots", len(game.names))
     fleet = _fleet(robot, game.names)
     bodies = [load_body(kind) for kind in fleet.values()]
     # Time slows down for the slowest robot, and a little more to make two ticks a whole number of physics steps.
@@ -46,14 +45,22 @@ def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False
     stretch = math.ceil(steps * least_stretch(game, [body.wheels for body in bodies])) / steps
     radii = tuple(body.radius for body in bodies)
     match = replace(
-        match, stretch=stretch, radius=max(radii) + CLEARANCE, radii=radii, latency=LATENCY, walls=ARENA - CLEARANCE
+        match,
+        stretch=stretch,
+        radius=max(radii) + CLEARANCE,
+        radii=radii,
+        latency=LATENCY,
+        walls=1 - CLEARANCE / game.arena,
     )
 
-    path = world.write(folder, fleet)
+    labels = " ".join(game.shapes.message.labels)
+    path = world.write(folder, game, fleet)
     descriptions = {
         world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet), pause=str(pause))
     }
-    descriptions |= {name: _describe(folder, "Drive", name, match, kind=kind) for name, kind in fleet.items()}
+    descriptions |= {
+        name: _describe(folder, "Drive", name, match, kind=kind, message=labels) for name, kind in fleet.items()
+    }
     return Scene(match, path, descriptions)
 
 

@@ -6,9 +6,8 @@ from itertools import combinations_with_replacement
 from pathlib import Path
 
 from edi_marl_ros import files
-from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.body import load_body
-from edi_marl_ros.motion.particle import ARENA, PREDATOR_RADIUS, PREY_RADIUS
 from edi_marl_ros.webots.proto import HEADER, PROTOS, proto
 
 WORLD = "world"
@@ -24,17 +23,19 @@ SILENT = 'bumpSound "" rollSound "" slideSound ""'
 """The default sounds are remote files, for which loading the world would wait."""
 
 
-def write(folder: Path, fleet: Mapping[str, str]) -> Path:
+def write(folder: Path, game: Game, fleet: Mapping[str, str]) -> Path:
     """Write `worlds/tag.wbt` and `protos/` under `folder` for robots of the given kinds. Returns the world's path."""
-    texts = {f"protos/{name}.proto": proto(kind) for kind, name in PROTOS.items()} | {"worlds/tag.wbt": world(fleet)}
+    texts = {f"protos/{name}.proto": proto(kind) for kind, name in PROTOS.items()} | {
+        "worlds/tag.wbt": world(game, fleet)
+    }
     for name, text in texts.items():
         files.write_text(folder / name, text)
     return folder / "worlds/tag.wbt"
 
 
-def world(fleet: Mapping[str, str]) -> str:
+def world(game: Game, fleet: Mapping[str, str]) -> str:
     """Return the world. Its walls stand one radius outside the arena, where they stop a centre as the game does."""
-    middle = ARENA + max(load_body(kind).radius for kind in fleet.values()) + WALL_THICKNESS / 2
+    middle = game.arena + max(load_body(kind).radius for kind in fleet.values()) + WALL_THICKNESS / 2
     side = 2 * middle + WALL_THICKNESS
     eye = WALL_HEIGHT + WIDEST_VIEW * side / 2 / math.tan(FIELD_OF_VIEW / 2)
     along_x, along_y = f"{side:g} {WALL_THICKNESS:g}", f"{WALL_THICKNESS:g} {side:g}"
@@ -48,7 +49,7 @@ def world(fleet: Mapping[str, str]) -> str:
         HEADER + "\n",
         *(f'EXTERNPROTO "../protos/{PROTOS[kind]}.proto"' for kind in sorted(set(fleet.values()))),
         "",
-        _world_info(),
+        _world_info(game.name.title()),
         f"Viewpoint {{ fieldOfView {FIELD_OF_VIEW} orientation {DOWNWARDS} position 0 0 {eye:.2f} }}",
         "Background { skyColor [ 0.75 0.8 0.85 ] }",
         "DirectionalLight { ambientIntensity 1 direction 0.3 0.4 -1 intensity 2 }",
@@ -57,13 +58,13 @@ def world(fleet: Mapping[str, str]) -> str:
             _fixture(f"{name} wall", "wall", f"{at} {WALL_HEIGHT / 2:g}", f"Box {{ size {size} {WALL_HEIGHT:g} }}", 0.4)
             for name, (at, size) in walls.items()
         ),
-        *(_robot(name, kind, 0.25 * (seat - (len(fleet) - 1) / 2)) for seat, (name, kind) in enumerate(fleet.items())),
+        *(_robot(game, name, kind) for name, kind in fleet.items()),
         f'Robot {{ name "{WORLD}" controller "<extern>" supervisor TRUE }}',
     ]
     return "\n".join(nodes) + "\n"
 
 
-def _world_info() -> str:
+def _world_info(title: str) -> str:
     # Every pair is listed, because the others would bounce.
     contacts = "".join(
         f'    ContactProperties {{ material1 "{one}" material2 "{other}" '
@@ -71,7 +72,7 @@ def _world_info() -> str:
         for one, other in combinations_with_replacement(MATERIALS, 2)
     )
     return f"""WorldInfo {{
-  title "Tag"
+  title "{title}"
   basicTimeStep {TIME_STEP}
   optimalThreadCount 1
   randomSeed 0
@@ -95,10 +96,13 @@ def _fixture(name: str, material: str, translation: str, geometry: str, grey: fl
 }}"""
 
 
-def _robot(name: str, kind: str, y: float) -> str:
-    color, halo = ("0.1 0.6 0.3", PREY_RADIUS) if name == PREY else ("0.8 0.2 0.15", PREDATOR_RADIUS)
+def _robot(game: Game, name: str, kind: str) -> str:
+    """Return a robot that waits in a row with the others: red if it is of the team, and green if not."""
+    seat, everyone = game.seat(name), len(game.names)
+    y = min(0.25, 2 * game.arena / everyone) * (seat - (everyone - 1) / 2)
+    color, halo = "0.8 0.2 0.15" if name in game.team else "0.1 0.6 0.3", game.task.radii[seat]
     return f'DEF {name.upper()} {PROTOS[kind]} {{ translation 0 {y:g} 0 name "{name}" color {color} halo {halo} }}'
 
 
 if __name__ == "__main__":
-    print(write(files.share(), dict.fromkeys(Game().names, "elisa3")))
+    print(write(files.share(), Game(), dict.fromkeys(Game().names, "elisa3")))

@@ -21,3 +21,9 @@ def test_a_budget_on_the_command_line_outranks_a_tolerated_loss_in_the_recipe(ca
     options = "--calibrate-only", "--config", recipe, "--budget", 20
     fitted = answer(capsys, "fit-trigger", "tag", "--out", tmp_path / "a", *options)
     assert fitted["messages"] == pytest.approx(20, abs=4)
+
+
+def test_with_no_budget_a_model_keeps_its_messages(tmp_path, capsys):
+    options = "--calibrate-only", "--set", "trigger.calibration_episodes=100"
+    result = answer(capsys, "fit-trigger", "search", "--out", tmp_path / "same.npz", *options)
+    assert result["messages"] == pytest.approx(22, abs=2) and result["thesis_score"] > 15

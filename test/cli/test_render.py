@@ -21,7 +21,7 @@ def run(tmp_path, model):
         episode = record(short, edi.Trial(1, first=number))
         if not number:
             episode.belief[1] = np.nan
-        run.add(runs.Played("learned", 0, number, episode.score(short.game), 1.0, 0, episode))
+        run.add(runs.Played("learned", 0, number, episode.score, 1.0, 0, episode))
     return str(run.folder)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.teams import rewards
 
 from edi_marl_ros import Game
 from edi_marl_ros.game.rewards import formation_errors
@@ -8,13 +9,13 @@ from edi_marl_ros.game.rewards import formation_errors
 def test_algorithm_2_on_a_worked_example():
     position = np.array([[0.8, 0.0], [-0.5, 0.4], [0.9, 0.0]])
     predator = -0.1 + 5 - 0.5
-    assert Game().rewards(position) == pytest.approx([predator, predator, 0.02 - 10 - 10])
-    assert Game(reward="chase").rewards(position)[:2] == pytest.approx([4.9, 4.9])
+    assert rewards(Game(), position) == pytest.approx([predator, predator, 0.02 - 10 - 10])
+    assert rewards(Game(reward="chase"), position)[:2] == pytest.approx([4.9, 4.9])
 
 
 def test_the_prey_pays_most_on_the_wall():
     position = np.array([[0.0, 0.0], [0.0, 0.0], [1.0, 0.0]])
-    assert Game().rewards(position)[-1] == pytest.approx(0.2 - np.exp(3))
+    assert rewards(Game(), position)[-1] == pytest.approx(0.2 - np.exp(3))
 
 
 @pytest.mark.parametrize("predators", [2, 3, 4, 16])
@@ -28,6 +29,6 @@ def test_only_a_regular_ring_has_no_formation_error(predators):
 
 def test_own_terms_move_reward_between_predators_and_keep_its_sum():
     position = np.array([[0.8, 0.0], [-0.5, 0.4], [0.1, -0.7], [0.7, 0.0]])
-    team, own = Game(3).rewards(position), Game(3, own_share=0.5).rewards(position)
+    team, own = rewards(Game(3), position), rewards(Game(3, own_share=0.5), position)
     assert np.ptp(team[:3]) == 0 and own[0] > team[0] > own[1]
     assert own.sum() == pytest.approx(team.sum())

@@ -14,6 +14,7 @@ from support.graph import DEADLINE, Probe, free_domain, small_model
 from support.lab import mixed_fleet, save_fleet
 
 import edi_marl_ros as edi
+from edi_marl_ros import Game
 from edi_marl_ros.hardware.console.remote import RosRemote
 from edi_marl_ros.hardware.devices.topics import BATTERY, Sighting
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD, Floor
@@ -51,7 +52,9 @@ def laboratory(folder, match):
     with ExitStack() as stack:
         entries = mixed_fleet(stack.enter_context(free_domain()))
         fleet = load_fleet(save_fleet(entries, folder))
-        for name, start in zip(fleet.names, on_hardware(match, fleet).starts(0, 3) * (0.6, 0.6, 50), strict=True):
+        for name, start in zip(
+            fleet.names, on_hardware(match, fleet).start(Game(), 0)[1] * (0.6, 0.6, 50), strict=True
+        ):
             entries["robots"][name]["start"] = start.tolist()
         file, probe = save_fleet(entries, folder), stack.enter_context(Probe())
         floor = stack.enter_context(Floor(probe, load_fleet(file), fleet.names))
@@ -97,11 +100,11 @@ def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_pa
     # Emulated robots may end an episode inside each other, and must then only part.
     assert all(np.min(gaps, axis=0) > np.minimum(gaps[0], 0.037 + 0.027) - 0.005), (gaps[0], np.min(gaps, axis=0))
     first, second = runs.read(match.output).episodes()
-    starts = on_hardware(match, lab.floor.fleet).starts(1, 3)
+    starts = on_hardware(match, lab.floor.fleet).start(Game(), 1)[1]
     assert second.record.pose[0, :, :2] == pytest.approx(starts[:, :2], abs=0.06)
     assert second.record.pose[-1, :, :2] == pytest.approx(truth, abs=0.3)
     assert np.ptp(second.record.pose[..., :2], axis=0).max(axis=-1).min() > 0.05
-    assert first.score.messages > 0
+    assert first.score["messages"] > 0
 
 
 @pytest.fixture(scope="module")
@@ -205,7 +208,7 @@ def test_bad_broadcasts_are_dropped_and_counted(playing):
     dropped, episodes = probe.collect(topics.DROPPED, "predator_0"), probe.collect(topics.EPISODE)
     send = probe.sender(topics.STATE, "predator_1")
     keep_going(playing, lambda: dropped and episodes and episodes[-1].began)
-    for bad in (Broadcast(episodes[-1].began - 100, 0, 0), Broadcast(episodes[-1].began, 0, 0)):
+    for bad in (Broadcast(episodes[-1].began - 100, (0, 0)), Broadcast(episodes[-1].began, (0, 0))):
         before = dropped[-1]
         keep_going(playing, lambda bad=bad, before=before: send(bad) or dropped[-1] > before)
 

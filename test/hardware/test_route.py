@@ -5,7 +5,7 @@ import pytest
 from support.floor import Faults, Floor
 
 from edi_marl_ros.arrays import norm
-from edi_marl_ros.game import chance
+from edi_marl_ros.game import starts
 from edi_marl_ros.hardware.floor.route import BERTH, approach
 from edi_marl_ros.motion.spacing import Spacing
 
@@ -13,7 +13,7 @@ RADIUS, EDGE, SPEED = 0.037, 0.75, 0.2
 
 
 def scattered(seed, goal):
-    return chance.clear_start(seed + 1000, 0, len(goal), RADIUS / EDGE)[:, :2] * EDGE
+    return starts.clear_start(seed + 1000, 0, len(goal), RADIUS / EDGE)[:, :2] * EDGE
 
 
 def on_each_others_goals(seed, goal):
@@ -26,7 +26,7 @@ def huddled_in_a_corner(seed, goal):
 
 @pytest.mark.parametrize(("robots", "seeds"), [(3, 30), (9, 3)])
 def test_guarded_robots_reach_their_goals_without_touching(robots, seeds):
-    goals = [chance.clear_start(s, 0, robots, 1.7 * (RADIUS + BERTH / 2) / EDGE)[:, :2] * EDGE for s in range(seeds)]
+    goals = [starts.clear_start(s, 0, robots, 1.7 * (RADIUS + BERTH / 2) / EDGE)[:, :2] * EDGE for s in range(seeds)]
     ways = scattered, on_each_others_goals, huddled_in_a_corner
     start, goal = np.array([way(s, g) for way in ways for s, g in enumerate(goals)]), np.array(goals * len(ways))
     pose = np.dstack([start, np.random.default_rng(0).uniform(-3, 3, start.shape[:2])])

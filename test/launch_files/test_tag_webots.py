@@ -49,7 +49,10 @@ def test_tag_keeps_its_score(launch, tmp_path, robot, episodes):
     with launch(f"robot:={robot}", f"episodes:={episodes}") as process:
         assert process.wait(DEADLINE) == 0
     played = list(runs.read(tmp_path / "run").episodes())
-    kept, diffdrive = np.array([p.score.thesis_score for p in played]), scores(load("tag"), Trial(500)).thesis_score
+    kept, diffdrive = (
+        np.array([p.score["thesis_score"] for p in played]),
+        scores(load("tag"), Trial(500))["thesis_score"],
+    )
     print(f"{robot}: {kept.mean():.1f} against {diffdrive.mean():.1f} in diffdrive")
     assert len(played) == episodes
     assert kept.mean() + 2 * diffdrive.std() / episodes**0.5 > diffdrive.mean() - 0.2 * abs(diffdrive.mean())

@@ -2,8 +2,8 @@ import pytest
 import torch
 from support.teams import same_networks
 
-from edi_marl_ros import Trial, evaluate, load, reward
-from edi_marl_ros.learn.maddpg import PREDATORS
+from edi_marl_ros import Trial, evaluate, load, reward, save
+from edi_marl_ros.learn.maddpg import TEAM
 from edi_marl_ros.learn.pipeline import one_thread, rounds, train_seeds
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.trainer import Trainer
@@ -56,7 +56,7 @@ def test_the_time_limit_is_not_a_terminal_state(monkeypatch):
         smoke(updates=600, learners="critic", optimiser__round_updates=30, optimiser__worlds=256, **changes)
     )
     now, _ = trainer.replay.sample(torch.arange(200)[None])
-    assert trainer.learner.value(PREDATORS, now.situation, now.action).mean() == pytest.approx(4, abs=0.6)
+    assert trainer.learner.value(TEAM, now.situation, now.action).mean() == pytest.approx(4, abs=0.6)
 
 
 def test_each_transition_is_followed_by_its_own_next_step():
@@ -100,4 +100,25 @@ def test_sixteen_predators_train_with_the_default_recipe():
     }
     (model,) = train_seeds(load_recipe("tag4", changes), [0])
     assert model.mind.actor.copies == 1 and evaluate(model.using("always"), Trial(2))["messages"] == 48
-    assert load_recipe("tag", {"game.predators": 16}).game.predators == 16
+    assert load_recipe("tag", {"game.predators": 16}).game.robots == 16
+
+
+@pytest.mark.parametrize("worlds", [37, 74, 257])
+def test_the_pool_works_for_any_number_of_worlds(worlds):
+    pool = trained(smoke(optimiser__worlds=worlds, game__steps=2, updates=32)).pool
+    assert (~pool.learning & ~pool.wandering).float().mean() == pytest.approx(0.5, abs=0.08) and pool.wandering.any()
+    seen = torch.ones(1, worlds, 8)
+    assert torch.allclose(pool.act(seen)[0, 32:37], pool.act(seen)[0, :5]) and len(pool.act(seen)[0].unique(dim=0)) > 2
+
+
+def test_a_team_trained_on_predictions_keeps_them(tmp_path):
+    (model,) = train_seeds(load_recipe("smoke", {"talking.rule": "predict"}), [0])
+    save(model, tmp_path / "model.npz")
+    model, trial = load(tmp_path), Trial(5)
+    assert (model.mind.trigger.rule, str(model.mind.estimator)) == ("learned", "line")
+    assert evaluate(model.using("delta:0.1"), trial) == evaluate(model.using("predict:0.1"), trial)
+
+
+def test_tag_on_set_networks_plays_another_team_size():
+    (model,) = train_seeds(load_recipe("smoke", {"networks.kind": "set"}), [0])
+    assert evaluate(model.playing(robots=7).using("always"), Trial(2))["messages"] == 7 * 12

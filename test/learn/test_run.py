@@ -27,7 +27,7 @@ def stop_at(stage, done):
 def test_a_run_keeps_its_config_its_logs_and_its_folder(tmp_path, capsys):
     out = tmp_path / "my rün"
     result = answer(capsys, "train", "smoke", "--out", out, "--seed", 3, "--set", "game.predators=3")
-    assert load(result["model"]).game.predators == 3 and result["trigger"].startswith("learned:")
+    assert load(result["model"]).game.robots == 3 and result["trigger"].startswith("learned:")
     assert load_recipe(out / "config.yaml") == load_recipe("smoke", {"seed": 3, "game.predators": 3})
     logged = EventAccumulator(str(out / "tensorboard")).Reload().Tags()["scalars"]
     assert {"policies/thesis_score", "policies/k1", "policies/k2", "policies/multiplier"} <= set(logged)
@@ -72,7 +72,7 @@ def test_a_format_1_run_resumes(tmp_path, capsys):
     assert resumed.mind.actor.weights[0] == pytest.approx(finished.mind.actor.weights[0], abs=0.01)
 
 
-def test_divergence_stops_the_run_and_keeps_the_last_good_policies(tmp_path, monkeypatch):
+def test_a_reward_that_overflows_stops_the_run_and_keeps_the_last_good_policies(tmp_path, monkeypatch):
     scale = [1.0]
     monkeypatch.setitem(reward.functions, "unstable", lambda position: scale[0] * chase(position))
     monkeypatch.setattr(run, "CHECKPOINT_SECONDS", 0)
@@ -80,7 +80,7 @@ def test_divergence_stops_the_run_and_keeps_the_last_good_policies(tmp_path, mon
     def spoil(progress):
         scale[0] = 1e38 if progress.done == 24 else scale[0]
 
-    with pytest.raises(UserError, match=r"diverged by update 32.*latest\.npz"):
+    with pytest.raises(UserError, match=r"`reward` gives NaN or infinity.*latest\.npz"):
         run.train(load_recipe("smoke", {"game.reward": "unstable"}), tmp_path, report=spoil)
     assert load(tmp_path / "latest.npz").game.reward == "unstable" and not (tmp_path / "model.npz").exists()
 
@@ -100,3 +100,9 @@ def test_a_model_opens_whatever_range_it_talked_in(tmp_path):
     changes = {"talking.rule": "periodic", "talking.between": [0.1, 0.5], "trigger": "none", "updates": 2}
     run.train(load_recipe("smoke", changes), tmp_path)
     assert str(load(tmp_path).mind.trigger) == "periodic:1"
+
+
+def test_divergence_stops_the_run(tmp_path, monkeypatch):
+    monkeypatch.setitem(reward.functions, "huge", lambda position: 1e30 * chase(position))
+    with pytest.raises(UserError, match="diverged by update"):
+        run.train(load_recipe("smoke", {"game.reward": "huge"}), tmp_path)

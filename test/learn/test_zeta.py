@@ -6,12 +6,12 @@ import torch
 from support.teams import random_team
 
 from edi_marl_ros import Trial, evaluate, load
+from edi_marl_ros.game.tag import THESIS_LAYOUT
 from edi_marl_ros.learn.labels import LABELS
 from edi_marl_ros.learn.pipeline import fit_trigger
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.zeta import frozen_trainer
 from edi_marl_ros.play.calibrate import calibrate
-from edi_marl_ros.team.observation import THESIS_LAYOUT
 
 
 def labels_of(model, kind):

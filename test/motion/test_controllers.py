@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from edi_marl_ros import Game, Trial, load
-from edi_marl_ros.game import chance
+from edi_marl_ros.game import starts
 from edi_marl_ros.motion.controllers import mpc, simple
 from edi_marl_ros.motion.drive import drive
-from edi_marl_ros.motion.particle import particle_step
 from edi_marl_ros.play.evaluate import begin, play
 
 
@@ -22,7 +21,7 @@ def test_wheels_match_the_authors_simulator(reference):
 
 
 def test_mpc_plans_within_the_wheels_limits():
-    pose, wheels = chance.starts(1, range(2000), 1)[:, 0], replace(Game().wheels, max_speed=30)
+    pose, wheels = starts.anywhere(1, range(2000), 1)[:, 0], replace(Game().wheels, max_speed=30)
     for tick in range(4):
         command = mpc(pose[:, :2], pose[:, 2], pose[::-1, :2], tick, wheels)
         assert wheels.clip(command) == pytest.approx(command)
@@ -31,7 +30,12 @@ def test_mpc_plans_within_the_wheels_limits():
 def test_mpc_at_least_halves_the_distance_to_the_waypoint():
     def miss(model):
         moments = list(play(model, *begin(model.game, Trial(), range(40))))
-        waypoints = np.array([particle_step(*moment.before.world[:2], moment.action)[0] for moment in moments])
-        return np.linalg.norm(waypoints - [moment.after.world.position for moment in moments], axis=-1).mean()
+        waypoints = np.array(
+            [
+                model.game.task.waypoints(moment.before.state.position, moment.before.state.velocity, moment.action)[0]
+                for moment in moments
+            ]
+        )
+        return np.linalg.norm(waypoints - [moment.after.state.position for moment in moments], axis=-1).mean()
 
     assert miss(load("tag_mpc")) < miss(load("tag")) / 2

@@ -25,7 +25,7 @@ def graph_for(folder, steps=30, **settings):
 
 def playing(folder, **settings):
     graph = graph_for(folder, autostart=True, **settings)
-    graph.until(lambda: graph.supervisor.now.step >= 2 and graph.commands(ROBOT)[-1] != STILL)
+    graph.until(lambda: graph.supervisor.current.step >= 2 and graph.commands(ROBOT)[-1] != STILL)
     return graph
 
 
@@ -133,7 +133,7 @@ def test_nobody_waits_for_a_dead_teammate(tmp_path):
 
 def test_a_restarted_robot_rejoins_and_the_heartbeat_mends_its_belief(tmp_path):
     graph = playing(tmp_path, steps=40, trigger="delta:10")
-    graph.until(lambda: graph.supervisor.now.step == HEARTBEAT + 2)
+    graph.until(lambda: graph.supervisor.current.step == HEARTBEAT + 2)
     graph.kill(ROBOT)
     graph.wait(1)
     graph.start_robot(ROBOT)
@@ -181,16 +181,16 @@ def test_a_robot_repeats_its_action_until_it_is_answered(tmp_path):
 
 def test_bad_states_are_dropped_and_counted(tmp_path):
     graph = playing(tmp_path, trigger="never", heartbeat=0)
-    episode, step = graph.supervisor.episode, graph.supervisor.now.step
-    good = Broadcast(episode.time_at(step - 1), 0.5, 0.5)
+    episode, step = graph.supervisor.episode, graph.supervisor.current.step
+    good = Broadcast(episode.time_at(step - 1), (0.5, 0.5))
     bad = [
-        Broadcast(episode.time_at(step), math.nan, 0.0),
-        Broadcast(episode.time_at(step), 0.0, math.inf),
-        Broadcast(episode.time_at(step), 1.3, 0.0),
-        Broadcast(episode.time_at(step - 2), 0.1, 0.1),
-        good._replace(x=0.1),
-        Broadcast(episode.time_at(-9), 0.1, 0.1),
-        Broadcast(episode.time_at(1000), 0.1, 0.1),
+        Broadcast(episode.time_at(step), (math.nan, 0.0)),
+        Broadcast(episode.time_at(step), (0.0, math.inf)),
+        Broadcast(episode.time_at(step), (1.3, 0.0)),
+        Broadcast(episode.time_at(step - 2), (0.1, 0.1)),
+        good._replace(values=(0.1, 0.5)),
+        Broadcast(episode.time_at(-9), (0.1, 0.1)),
+        Broadcast(episode.time_at(1000), (0.1, 0.1)),
     ]
     for broadcast in [good, *bad]:
         graph.publish(topics.STATE, broadcast, "predator_1")
@@ -225,9 +225,9 @@ def test_one_robots_trouble_pauses_all_and_only_a_long_one_needs_a_new_start(tmp
     graph = playing(tmp_path)
     FAULTS[fault](graph)
     graph.wait(0.45)
-    step = graph.supervisor.now.step
+    step = graph.supervisor.current.step
     graph.wait(0.4)
-    assert everyone_stands(graph) and graph.sent["/edi/phase"][-1] == "paused" and graph.supervisor.now.step == step
+    assert everyone_stands(graph) and graph.sent["/edi/phase"][-1] == "paused" and graph.supervisor.current.step == step
     graph.filters.clear()
     graph.until(lambda: not everyone_stands(graph), 1)
     FAULTS[fault](graph)
@@ -242,11 +242,11 @@ def test_one_robots_trouble_pauses_all_and_only_a_long_one_needs_a_new_start(tmp
 def test_a_dropped_frame_costs_nothing_and_a_pause_is_on_the_record(tmp_path):
     graph = playing(tmp_path, steps=8, episodes=2)
     for seconds in (0.02, 0.5):
-        graph.until(lambda: graph.supervisor.now.step == 3)
+        graph.until(lambda: graph.supervisor.current.step == 3)
         FAULTS["nan"](graph)
         graph.wait(seconds)
         graph.filters.clear()
-        graph.until(lambda: graph.supervisor.now.step < 0)
+        graph.until(lambda: graph.supervisor.current.step < 0)
     finish(graph)
     assert [played.missed > 0 for played in graph.supervisor.run.episodes()] == [False, True]
 

@@ -41,7 +41,7 @@ def test_twenty_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp
         for name, teammate in (PREDATORS, PREDATORS[::-1]):
             probe.until(partial(knows, probe, name))
             inputs = {topic for topic, _ in probe.get_subscriber_names_and_types_by_node("robot", f"/{name}")}
-            own = {f"/{name}/{topic}" for topic in ("pose", "percept", "waypoint")}
+            own = {f"/{name}/{topic}" for topic in ("pose", "room", "percept", "waypoint")}
             assert inputs == own | {f"/{teammate}/state", "/edi/episode"}
             assert probe.count_publishers(f"/{name}/cmd_vel") == 0
     expected = scores(edi.load("tag").playing(environment="diffdrive"), edi.Trial(20, 5))

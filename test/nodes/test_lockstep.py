@@ -41,7 +41,7 @@ def test_the_graph_plays_as_the_batch_does(tmp_path, game, settings):
         np.testing.assert_allclose(played.record.pose[..., :2], expected.pose[..., :2], atol=1e-5)
         np.testing.assert_allclose(played.record.belief, expected.belief, atol=1e-5)
         np.testing.assert_allclose(played.record.zeta, expected.zeta, atol=1e-4)
-        assert played.score == pytest.approx(expected.score(model.game), abs=1e-4)
+        assert played.score == pytest.approx(expected.score, abs=1e-4)
         assert played.missed == 0
         *predators, prey = played.record.pose[1:, :, :2].swapaxes(0, 1)
         assert 0 <= np.hypot(*(predators - prey).T).min() + 1e-9 - played.closest_to_prey < 0.21
@@ -76,7 +76,7 @@ def test_onboard_waypoints_are_the_supervisors_if_all_is_known_and_need_nothing_
     graph = Graph(match)
     means = graph.shuffle().means()["always"]
     assert means == pytest.approx(edi.evaluate(match.load().using("always"), edi.Trial(4, match.seed)))
-    assert not any(note.numbers for note in graph.sent["/predator_0/waypoint"])
+    assert not any(waypoint.place for waypoint in graph.sent["/predator_0/waypoint"])
 
 
 def test_solid_robots_start_apart(tmp_path):
@@ -99,14 +99,14 @@ def test_an_episode_is_recorded_under_the_threshold_really_used(tmp_path):
     graph.filters["/prey/percept"] = retune
     episodes = list(graph.shuffle().episodes())
     assert [played.trigger for played in episodes] == ["delta:varied", "delta:5", "delta:5"]
-    assert [played.score.messages > 0 for played in episodes] == [True, False, False]
+    assert [played.score["messages"] > 0 for played in episodes] == [True, False, False]
 
 
 def test_a_threshold_outside_the_triggers_limits_is_refused(tmp_path):
     graph = Graph(match_for(tmp_path, trigger="delta:0.1"))
     graph.shuffle()
     predator = graph.nodes["predator_0"].role
-    with pytest.raises(edi.UserError, match="must be from 0 to 10"):
+    with pytest.raises(edi.UserError, match="must be from 0 to"):
         predator.retune(-1)
     assert predator.robot.trigger.value == 0.1
 

@@ -23,7 +23,7 @@ def finish(graph):
 @pytest.mark.parametrize("robot", ["prey", "predator_1"])
 def test_a_dead_robot_breaks_the_episode(tmp_path, robot, waypoints):
     graph = started(tmp_path, 4, trigger="always", waypoints=waypoints)
-    graph.until(lambda: graph.supervisor.now.step == 1)
+    graph.until(lambda: graph.supervisor.current.step == 1)
     graph.kill(robot)
     run = finish(graph)
     assert run.episode(0).missed == 4 and run.broken() == {"always": 1} and not run.means()
@@ -31,7 +31,7 @@ def test_a_dead_robot_breaks_the_episode(tmp_path, robot, waypoints):
 
 def test_never_is_silent_and_the_run_says_how_it_was_played(tmp_path):
     run = finish(started(tmp_path, HEARTBEAT + 2, trigger="never,delta:10", waypoints="onboard", loss=0.2, delay=1))
-    told = [(played.trigger, played.heartbeat, played.score.messages) for played in run.episodes()]
+    told = [(played.trigger, played.heartbeat, played.score["messages"]) for played in run.episodes()]
     assert told == [("never", 0, 0), ("delta:10", HEARTBEAT, 2)]
     assert (run.link, run.waypoints) == (Link(0.2, delay=1), "onboard")
 

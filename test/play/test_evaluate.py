@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from support.teams import random_team
+from support.teams import random_team, standing
 
 from edi_marl_ros import Game, Link, Trial, evaluate, load
 from edi_marl_ros.learn.thesis_import import import_thesis
 from edi_marl_ros.play.evaluate import scores
-from edi_marl_ros.play.score import Score
+from edi_marl_ros.play.score import add_step, no_score
 
 TEAMS = ("vanilla", "lrrl_uniform", "lrrl_gaussian")
 
@@ -22,8 +22,10 @@ def panel(reference):
 
 def test_the_thesis_score_favours_the_last_step_and_the_return_the_first():
     near, far = np.array([[0.5, 0], [-0.5, 0], [0.6, 0]]), np.array([[0.5, 0], [-0.5, 0], [0.5, 0.5]])
-    score = Score().after(Game(), 0, near, np.array([True, True])).after(Game(), 1, far, np.array([True, False]))
-    assert score == pytest.approx((0.99 * 9.8 - 1, 9.8 - 0.99, 1, 3))
+    score = no_score(Game())
+    for step, (position, send) in enumerate([(near, [True, True]), (far, [True, False])]):
+        score = add_step(Game(), score, step, standing(position), standing(position), np.array(send))
+    assert score == pytest.approx({"thesis_score": 0.99 * 9.8 - 1, "return": 9.8 - 0.99, "tags": 1, "messages": 3})
 
 
 @pytest.mark.parametrize(
@@ -37,12 +39,14 @@ def test_an_episode_does_not_depend_on_its_batch_or_on_the_other_prey():
     model, prey = random_team().using("random:0.3"), [random_team(seed=seed) for seed in (1, 2)]
     whole = scores(model, Trial(600, 5, Link(0.3, 2, 1)), prey)
     part = scores(model, Trial(3, 5, Link(0.3, 2, 1), first=510), prey[1:])
-    assert np.array(whole)[:, 1:, 510:513] == pytest.approx(np.array(part))
+    assert np.array([*whole.values()])[:, 1:, 510:513] == pytest.approx(np.array([*part.values()]))
 
 
 @pytest.mark.parametrize("environment", TABLE)
 def test_the_imported_teams_score_as_published(panel, environment):
-    table = [scores(team.playing(environment=environment), Trial(2000), panel).thesis_score.mean(1) for team in panel]
+    table = [
+        scores(team.playing(environment=environment), Trial(2000), panel)["thesis_score"].mean(1) for team in panel
+    ]
     assert np.array(table) == pytest.approx(np.array(TABLE[environment]), abs=1.5)
 
 

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
@@ -43,3 +45,12 @@ def test_frames_follow_the_game():
     assert first.dtype == np.uint8 and first.shape[2] == 3 and (env.render() != first).any()
     with pytest.raises(edi.UserError, match="finite"):
         env.step({name: np.full(5, np.nan) for name in env.agents})
+
+
+def test_unseeded_copies_play_different_episodes_and_any_seed_is_taken():
+    env = edi.parallel_env()
+    for _ in range(2):  # A copy may be made before or after a reset.
+        assert len({pickle.loads(pickle.dumps(env)).reset()[0]["prey"].tobytes() for _ in range(4)}) == 4
+        env.reset()
+    seeds = [2**32 - 1, 2**32 - 1, 2**31 - 1, 2**64, np.uint32(2**31)]
+    assert len({env.reset(seed=seed)[0]["prey"].tobytes() for seed in seeds}) == 4

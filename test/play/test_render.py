@@ -14,7 +14,9 @@ def standing(predators, steps):
     pose = np.random.default_rng(0).uniform(-0.8, 0.8, (predators + 1, 3))
     belief = np.tile(ring(pose[:-1, :2]), (steps, 1, 1, 1))
     silence = np.zeros((steps, predators), bool)
-    return Record(np.tile(pose, (steps + 1, 1, 1)), belief, silence + np.nan, silence)
+    return Record(
+        np.tile(pose, (steps + 1, 1, 1)), belief, silence + np.nan, silence, {}, {"tags": np.zeros(steps + 1)}
+    )
 
 
 def changed(one, other):

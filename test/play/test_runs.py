@@ -15,7 +15,7 @@ def run(tmp_path):
     run = runs.create(tmp_path / "run", "tag", "", "webots", model.game)
     for number, trigger in [(0, "always"), (0, "never"), (1, "always")]:
         episode = record(model.using(trigger), edi.Trial(1, first=number))
-        run.add(runs.Played(trigger, 0, number, episode.score(model.game), 0.1, 0, episode))
+        run.add(runs.Played(trigger, 0, number, episode.score, 0.1, 0, episode))
     return run
 
 
@@ -63,7 +63,7 @@ def test_what_cannot_be_read_is_named(run, tmp_path):
 def test_a_format_1_run_opens_whole():
     run = runs.read(Path(__file__).parents[1] / "format_1/played")
     (played,) = run.episodes()
-    assert played.score.thesis_score == pytest.approx(-56.65997)
-    assert played.record.score(run.game) == pytest.approx(played.score)
+    assert played.score["thesis_score"] == pytest.approx(-56.65997)
+    assert played.record.score == pytest.approx(played.score)
     assert played.record.belief.shape == (12, 2, 2, 2) and run.base == "embedded"
     assert (run.link, run.waypoints, played.heartbeat) == (None, None, None)

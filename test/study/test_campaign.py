@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import signal
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -16,8 +17,8 @@ from edi_marl_ros.learn.pipeline import train_seeds
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.record import record
 from edi_marl_ros.study import workers
-from edi_marl_ros.study.campaign import Campaign
-from edi_marl_ros.study.plan import load_study
+from edi_marl_ros.study.campaign import Campaign, _thinned
+from edi_marl_ros.study.plan import Variant, load_study
 
 SMALL = {"seeds": [0, 1], "episodes": 8, "common": {"base": "smoke", "updates": 16, "trigger": "none"}}
 
@@ -37,7 +38,7 @@ def test_a_sweep_goes_on_past_a_failure_and_repeats_nothing(tmp_path, capsys):
     variants = {name: {}, "further": {"start": name}, "broken": {"start": "tag4"}}
     study = SMALL | {"variants": variants, "seeds": [0], "sweep": {"optimiser.tau": [0.01, "1e-1"]}}
     assert main(["study", str(written(tmp_path, study)), "--out", str(out)]) == 1
-    assert re.search("2 jobs failed.*4 predators", capsys.readouterr().err)
+    assert re.search("2 jobs failed.*a team of 4", capsys.readouterr().err)
     page, made = (out / "report.html").read_text(), {path: path.stat().st_mtime_ns for path in out.glob("models/*/*")}
     assert len(made) == 4 and "Failed runs" in page and "<b>" not in page and "&lt;b&gt;" in page
     assert table(out / "tables/teams.csv")[0]["variant"] == f"'{name}, optimiser.tau=0.01"
@@ -76,7 +77,7 @@ def test_the_thesis_report_has_every_part_and_reads_webots_runs(tmp_path, capsys
     run = runs.create(tmp_path / "played", "thesis_vanilla", "", "webots", model.game)
     for trigger in ("always", "never", "learned:1"):
         episode = record(model.using(trigger), Trial())
-        run.add(runs.Played(trigger, 0, 0, episode.score(model.game), 1.0, 0, episode, 1.0))
+        run.add(runs.Played(trigger, 0, 0, episode.score, 1.0, 0, episode, 1.0))
     study = yaml.safe_load((files.share() / "config/studies/quick.yaml").read_text())
     study |= {"seeds": [0], "episodes": 4, "grid": {"size": 4}, "webots": {"vanilla": ["played"]}}
     study["common"] |= {"game": {"steps": 8}, "optimiser": {"batch": 8, "worlds": 8}, "updates": 8}
@@ -122,3 +123,12 @@ def test_a_format_1_study_needs_no_more_work(tmp_path):
     out = shutil.copytree(stored / "study", tmp_path / "moved")
     (row,) = Campaign(*load_study(stored / "study.yaml"), out, lambda jobs: pytest.fail("it worked again")).run()
     assert row["thesis_score"] == pytest.approx(-38.01201)
+
+
+@pytest.mark.parametrize("count", [7, 27, 30, 60, 2000])
+def test_a_thinned_panel_holds_every_seed_and_many_variants(count):
+    variants = [Variant(str(number), None, None, True, str(number)) for number in range(count)]
+    panel = _thinned(variants, {variant.key: [0, 1, 2, 3, 4] for variant in variants})
+    seeds = Counter(seed for _, seed in panel)
+    assert len(set(panel)) == 32 and min(seeds[seed] for seed in range(5)) >= 6
+    assert len({variant for variant, _ in panel}) == min(count, 32)

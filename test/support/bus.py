@@ -41,7 +41,7 @@ class Graph:
         self.sent, self.nodes, self.ports = defaultdict(list), {}, {}
         self.filters = {}
         """By topic name, a function that changes each value, or loses it by returning None."""
-        simulation = Simulation(match.model, match.clock, match.stretch, match.scale)
+        simulation = Simulation(match.model, match.robots, match.clock, match.stretch, match.scale)
         self.base = self._add("simulator", EmbeddedBase, EmbeddedBase, simulation)
         self.supervisor = self.start_supervisor(match)
         for name in self.supervisor.names:

@@ -23,7 +23,6 @@ from edi_marl_ros import files
 from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
-from edi_marl_ros.team.observation import THESIS_LAYOUT, columns
 
 DEADLINE = 120
 
@@ -148,7 +147,7 @@ def small_model(path, predators=2, steps=8, seed=0, **game):
         weights = tuple(random.normal(size=(copies, *size)) * 2 / np.sqrt(size[0]) for size in sizes)
         return edi.Network(weights, tuple(np.zeros((copies, 1, size[1])) for size in sizes), "tanh", output)
 
-    size = len(columns(THESIS_LAYOUT, predators))
+    size = 6 + 2 * predators
     mind = edi.Mind(network(predators, size, 5, "softmax"), zeta=network(predators, 2 * size + 1, 1, "linear"))
     prey = network(1, 4 + 2 * predators, 5, "softmax")
     edi.save(edi.Model(edi.Game(predators, steps=steps, **game), mind, prey, 0.5).using("learned"), path)

@@ -7,9 +7,9 @@ import numpy as np
 
 import edi_marl_ros as edi
 from edi_marl_ros.cli import main
-from edi_marl_ros.team.observation import FEATURES, columns
+from edi_marl_ros.team.observation import features, observer
 
-EVERY_FEATURE = tuple(FEATURES)
+EVERY_FEATURE = tuple(name for name in features(edi.Game()) if name != "facing")
 
 
 def network(rng, copies, *sizes, output="softmax"):
@@ -20,7 +20,7 @@ def network(rng, copies, *sizes, output="softmax"):
 
 
 def random_team(predators=2, seed=0, **game):
-    rng, size = np.random.default_rng(seed), len(columns(EVERY_FEATURE, predators))
+    rng, size = np.random.default_rng(seed), len(observer(edi.Game(predators), EVERY_FEATURE).axes)
     zeta = network(rng, predators, 2 * size + 1, 16, 1, output="linear")
     mind = edi.Mind(network(rng, predators, size, 16, 5), EVERY_FEATURE, zeta=zeta)
     return edi.Model(edi.Game(predators, **{"steps": 12} | game), mind, network(rng, 1, 4 + 2 * predators, 16, 5))
@@ -44,3 +44,12 @@ def complaint(capsys, *words):
     assert not out and "Traceback" not in err
     (message,) = [line for line in err.splitlines() if line.startswith("edi-marl:")]
     return message
+
+
+def standing(position):
+    """The state of robots at rest."""
+    return edi.State.at_rest(position, 0 * position[..., 0])
+
+
+def rewards(game, position):
+    return game.all_rewards(standing(position), standing(position))

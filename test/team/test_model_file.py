@@ -37,7 +37,7 @@ def test_a_model_comes_back_whole(tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda arrays: metadata(arrays, format=2), "up to format 1, not 2"),
+        (lambda arrays: metadata(arrays, format=3), "up to format 2, not 3"),
         (lambda arrays: metadata(arrays, game={"predators": 3}), "for each of 3|does not fit"),
         (lambda arrays: metadata(arrays, layout=["position"]), "does not fit"),
         (lambda arrays: {"actor/w1": arrays["actor/w1"] * np.nan}, "NaN"),

@@ -18,9 +18,9 @@ def test_robots_send_and_act_as_the_batch_does(model, trigger):
     start, draws = begin(model.game, edi.Trial(seed=4), range(2, 3))
     robots = [model.robot(name, seed=4) for name in names]
     for robot in robots:
-        robot.reset(dict(zip(names, start.world.position[0], strict=False)), episode=2)
+        robot.reset(dict(zip(names, start.state.position[0], strict=False)), episode=2)
     for moment in play(model, start, draws):
-        position, velocity = moment.before.world.position[0], moment.before.world.velocity[0]
+        position, velocity = moment.before.state.position[0], moment.before.state.velocity[0]
         messages = [r.sense(position[r.seat], velocity[r.seat], position[-1], velocity[-1]) for r in robots]
         assert [message is not None for message in messages] == moment.said.send[0].tolist()
         assert [robot.zeta for robot in robots] == pytest.approx(moment.said.cue.zeta[0])
@@ -76,6 +76,25 @@ def test_misuse_is_named():
         (lambda: (robot.reset(STARTS), robot.act()), "sense first"),
         (lambda: robot.sense((np.inf, 0), (0, 0)), "finite"),
         (lambda: robot.sense((0, 0, 0), (0, 0)), "pairs"),
+        (lambda: robot.sense((100, 200), (0, 0)), "position must be in metres"),
+        (lambda: robot.sense((0, 0), (300, 0)), "velocity must be in metres"),
+        (lambda: robot.sense((0, 0), (0, 0), (600, 600)), "prey_position must be in metres"),
+        (lambda: robot.sense((0, 0), (0, 0), pray_position=(0, 0)), "did you mean 'prey_position'"),
+        (lambda: robot.reset(STARTS | {"predator_1": (500, 0)}), "metres"),
+        (lambda: robot.sense((0, 0), (0, 0), step=np.nan), "step must be a whole number"),
+        (lambda: (robot.sense((0, 0), (0, 0), step=9), robot.sense((0, 0), (0, 0), step=1)), "call reset"),
+        (lambda: model.flee((0, 0), (0, 0), [(0.5, 0.5)] * 3), r"shape \(2, 2\)"),
     ]:
         with pytest.raises(edi.UserError, match=cause):
             call()
+
+
+def test_drive_stops_short_of_a_measured_robot_and_when_sense_is_overdue():
+    robot = edi.load("tag").robot("predator_0")
+    robot.reset(STARTS)
+    robot.sense((0.1, 0.2), (0, 0), (0.6, 0.2), (0, 0))
+    way = robot.waypoint() - (0.1, 0.2)
+    heading, ahead = np.arctan2(way[1], way[0]), (0.1, 0.2) + 0.11 * way / np.linalg.norm(way)
+    assert robot.drive((0.1, 0.2), heading)[0] == pytest.approx(0.546)
+    assert robot.drive((0.1, 0.2), heading, others=[ahead])[0] == pytest.approx(0.005 / 0.0625)
+    assert [robot.drive((0.1, 0.2), heading) == (0, 0) for _ in range(8)] == [False] * 6 + [True] * 2

@@ -12,7 +12,7 @@ from visualization_msgs.msg import MarkerArray
 from edi_marl_ros import Game, files
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
-from edi_marl_ros.nodes.graph.messages import Broadcast, Pose
+from edi_marl_ros.nodes.graph.messages import Broadcast, Outline, Pose
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.watch import node as watch
 from edi_marl_ros.watch.health import Watched, status
@@ -24,8 +24,11 @@ class Stage:
     """Watched robots on a clock and topics that the test works by hand."""
 
     def __init__(self, predators):
-        self.now, self.callbacks = 0.0, {}
-        self.robots = [Watched(self, name, lambda: self.now) for name in Game(predators).names]
+        self.now, self.callbacks, game = 0.0, {}, Game(predators)
+        self.robots = [
+            Watched(self, name, topics.STATE if name in game.team else None, lambda: self.now) for name in game.names
+        ]
+        self.game = Outline.of(game)
 
     def listen(self, topic, callback, robot):
         self.callbacks[topic.name(robot)] = callback
@@ -45,7 +48,7 @@ def test_diagnostics_give_rates_belief_age_and_late_poses():
         stage.now = tick / 10
         stage.tell(topics.POSE, 0, Pose(stage.now, 0, 0, 0))
         if tick % 10 == 0:
-            stage.tell(topics.STATE, 0, Broadcast(stage.now, 0, 0))
+            stage.tell(topics.STATE, 0, Broadcast(stage.now, (0, 0)))
     stage.tell(topics.BELIEF, 0, np.array([[0, 0, 30], [0, 0, 7]]))
     report = status(robot, 9.95)
     assert report.level == DiagnosticStatus.OK
@@ -63,13 +66,17 @@ def test_markers_show_robots_beliefs_and_fading_broadcasts():
     for seat in range(4):
         stage.tell(topics.POSE, seat, Pose(0, seat / 10, 0.5, math.pi / 2))
     stage.tell(topics.BELIEF, 2, np.array([[0.2, 0.5, 0], [-0.7, -0.1, 9], [0.9, 0.3, 4]]))
-    stage.tell(topics.STATE, 1, Broadcast(0, 0.4, -0.4))
-    drawn = {(m.ns, m.id): np.array([(p.x, p.y) for p in m.points]) for m in markers(stage.robots, 0.1)}
+    stage.tell(topics.STATE, 1, Broadcast(0, (0.4, -0.4)))
+    drawn = {
+        (m.ns, m.id): np.array([(p.x, p.y) for p in m.points])
+        for m in markers(stage.robots, stage.game, [(0.3, 0.3, 0)], 0.1)
+    }
     assert drawn["robots", 3][:2] == pytest.approx(np.array([(0.3, 0.5), (0.3, 0.55)]))
     assert drawn["beliefs of predator_2", 0][:2].tolist() == [[0, 0.5], [-0.7, -0.1]]
     assert drawn["beliefs of predator_2", 1][:2].tolist() == [[0.1, 0.5], [0.9, 0.3]]
     assert drawn["broadcasts", 1][1:].mean(axis=0) == pytest.approx((0.4, -0.4))
-    assert "broadcasts" not in {marker.ns for marker in markers(stage.robots, 1.0)}
+    assert drawn["task", 0][1:].mean(axis=0) == pytest.approx((0.3, 0.3))
+    assert "broadcasts" not in {marker.ns for marker in markers(stage.robots, stage.game, [(0.3, 0.3, 0)], 1.0)}
 
 
 def test_rviz_is_pointed_at_the_markers():

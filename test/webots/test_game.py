@@ -12,12 +12,12 @@ import pytest
 from support.graph import DEADLINE, Probe, small_model
 from support.webots.session import ONE_TICK, play
 
-from edi_marl_ros import Trial, load
+from edi_marl_ros import State, Trial, load
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import evaluate, runs
-from edi_marl_ros.play.step import State
+from edi_marl_ros.play.step import Snapshot
 from edi_marl_ros.webots.scene import stage
 
 pytestmark = pytest.mark.usefixtures("domain")
@@ -27,8 +27,8 @@ pytestmark = pytest.mark.usefixtures("domain")
 def test_tag_keeps_its_score(tmp_path, delay):
     """So few episodes can show only a plain loss; benchmarks/webots_score.py measures the share."""
     run, engine = play(tmp_path, Match(episodes=30), delay=delay)
-    kept = np.array([played.score.thesis_score for played in run.episodes()])
-    diffdrive = evaluate.scores(load("tag"), Trial(500)).thesis_score.mean()
+    kept = np.array([played.score["thesis_score"] for played in run.episodes()])
+    diffdrive = evaluate.scores(load("tag"), Trial(500))["thesis_score"].mean()
     assert kept.mean() + 2 * kept.std(ddof=1) / len(kept) ** 0.5 > diffdrive - 0.2 * abs(diffdrive)
     assert engine.worst_tilt < 30 and not engine.console
     assert delay or min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
@@ -45,10 +45,11 @@ def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
     run, engine = play(tmp_path, match, "epuck,elisa3,elisa3,epuck,elisa3,elisa3,epuck")
     (played,) = run.episodes()
     model, pose = load(match.model).using(match.trigger), played.record.pose
-    *_, last = evaluate.play(model, State.at_start(pose[:1]), evaluate.begin(model.game, Trial(), range(1))[1])
-    travelled, astray = (np.linalg.norm(last.after.world.position[0] - p[:, :2], axis=1) for p in pose[[0, -1]])
+    start = Snapshot.at_start(model.game, State.at_rest(pose[:1, :, :2], pose[:1, :, 2]), match.link)
+    *_, last = evaluate.play(model, start, evaluate.begin(model.game, Trial(), range(1))[1])
+    travelled, astray = (np.linalg.norm(last.after.state.position[0] - p[:, :2], axis=1) for p in pose[[0, -1]])
     assert np.median(astray) < 0.1 * np.median(travelled)
-    assert sum(value for *_, value in engine.lit) == played.score.messages > 0
+    assert sum(value for *_, value in engine.lit) == played.score["messages"] > 0
     assert not engine.console and played.missed == 0
 
 

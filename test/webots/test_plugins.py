@@ -109,7 +109,7 @@ def test_robots_rest_where_a_reset_puts_them(rig, robot):
     with rig(robot) as robots:
         for episode in range(200):
             robots.run((0.5, 3.0), 1)
-            starts = robots.match.starts(episode, len(NAMES))
+            starts = robots.match.start(Game(), episode)[1]
             error = robots.reset(starts.tolist())[:, :, 1:] - starts
             assert abs(error[..., :2]).max() < 0.0002 and abs(np.sin(error[..., 2] / 2)).max() < 0.002
             assert all(
@@ -145,7 +145,7 @@ def test_four_ticks_last_a_quarter_second_on_one_clock(rig):
 
 def test_the_led_flashes_for_a_broadcast(rig):
     with rig() as robots:
-        robots.sender(topics.STATE, "predator_1")(Broadcast(0, 0, 0))
+        robots.sender(topics.STATE, "predator_1")(Broadcast(0, (0, 0)))
         robots.until(lambda: robots.run(STILL, 1).size and len(robots.engine.lit) == 2)
         (on, *first), (off, *second) = robots.engine.lit
         assert (first, second) == (["predator_1", 1], ["predator_1", 0]) and off - on == pytest.approx(0.25)

@@ -10,7 +10,7 @@ from support.webots.driver import Driver
 from support.webots.engine import Engine
 from support.webots.vrml import WorldError
 
-from edi_marl_ros import files
+from edi_marl_ros import Game, files
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import MOTORS
 
@@ -21,7 +21,10 @@ def engine():
 
 
 def edited(folder, file, old, new):
-    path, changed = world.write(folder, {"predator_0": "elisa3", "prey": "elisa3"}), next(folder.glob(f"*/{file}"))
+    path, changed = (
+        world.write(folder, Game(), {"predator_0": "elisa3", "prey": "elisa3"}),
+        next(folder.glob(f"*/{file}")),
+    )
     assert old in changed.read_text()
     changed.write_text(changed.read_text().replace(old, new))
     return path

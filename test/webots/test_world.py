@@ -20,7 +20,7 @@ MIXED = dict(zip(Game(6).names, ["epuck", "elisa3"] * 4, strict=False))
 
 
 def test_the_shipped_files_are_what_the_writer_writes(tmp_path):
-    world.write(tmp_path, dict.fromkeys(Game().names, "elisa3"))
+    world.write(tmp_path, Game(), dict.fromkeys(Game().names, "elisa3"))
     for folder in ("worlds", "protos"):
         written, shipped = (
             {p.name: p.read_text() for p in (top / folder).iterdir()} for top in (tmp_path, files.share())
@@ -30,11 +30,11 @@ def test_the_shipped_files_are_what_the_writer_writes(tmp_path):
 
 def test_every_node_field_and_type_is_one_that_webots_has(tmp_path, facts):
     assert list(Engine(SHIPPED, facts("nodes")).robots) == [*Game().names, "world"]
-    assert list(Engine(world.write(tmp_path, MIXED), facts("nodes")).robots) == [*MIXED, "world"]
+    assert list(Engine(world.write(tmp_path, Game(len(MIXED) - 1), MIXED), facts("nodes")).robots) == [*MIXED, "world"]
 
 
 def test_the_only_assets_are_the_protos_beside_the_world(tmp_path):
-    path = world.write(tmp_path, MIXED)
+    path = world.write(tmp_path, Game(len(MIXED) - 1), MIXED)
     texts = "".join(file.read_text() for file in tmp_path.glob("*/*"))
     urls = [text for text in re.findall(r'"([^"\n]*)"', texts) if "." in text or "/" in text]
     assert urls == ["../protos/Elisa3.proto", "../protos/EPuck.proto"]
@@ -68,7 +68,7 @@ def test_a_wide_window_shows_the_whole_arena_and_discs_that_meet_at_a_tag():
 
 @pytest.mark.parametrize("kind", PROTOS)
 def test_a_proto_has_the_figures_of_its_config(tmp_path, kind):
-    body, engine = load_body(kind), Engine(world.write(tmp_path, {"prey": kind}))
+    body, engine = load_body(kind), Engine(world.write(tmp_path, Game(), {"prey": kind}))
     assert engine.model.body("/prey").subtreemass[0] == pytest.approx(body.mass)
     for motor, side in zip(MOTORS, (1, -1), strict=True):
         wheel = engine.model.body(f"/prey/{motor.removesuffix(' motor')}")
@@ -94,7 +94,7 @@ def test_time_stretches_to_the_slowest_robot(tmp_path, robot, stretch):
 @pytest.mark.parametrize(
     ("predators", "robot", "message"),
     [
-        (7, "elisa3", "from 2 to 6, not 7.*stops at 32"),
+        (7, "elisa3", "from 2 to 7, not 8.*stops at 32"),
         (2, "e-puck", "did you mean 'epuck'"),
         (2, 'elisa3" }', "unknown robot"),
         (2, "epuck,elisa3", "one for each of predator_0, predator_1, prey"),

@@ -23,9 +23,7 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
     """Fit a match to a fleet: on the clock, at its scale, and as slow as its slowest robot and its speed limit."""
     game, scale = match.load().game, fleet.arena.scale
     if game.names != fleet.names:
-        raise UserError(
-            f"{match.model} plays with {game.predators} predators, but the fleet has {len(fleet.names) - 1}"
-        )
+        raise UserError(f"{match.model} plays with {game.robots} predators, but the fleet has {len(fleet.names) - 1}")
     motors = least_stretch(game, [robot.body.wheels for robot in fleet.robots.values()], scale)
     return replace(
         match,

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError, check_known, check_once
-from edi_marl_ros.game import chance
+from edi_marl_ros.game import starts
 from edi_marl_ros.game.rewards import TAG_DISTANCE
-from edi_marl_ros.game.rules import PREY, Game
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.floor.route import BERTH
 from edi_marl_ros.hardware.setup.camera import CARD, Camera
@@ -87,7 +87,7 @@ class Fleet(Settings):
 
     def start(self, name: str) -> Place:
         """Return where an emulated or virtual robot first stands: at its `start`, or else clear of the others."""
-        x, y, heading = chance.clear_start(0, 10**6, len(self.names), self.spacing)[self.names.index(name)]
+        x, y, heading = starts.clear_start(0, 10**6, len(self.names), self.spacing)[self.names.index(name)]
         given = self.robots[name].start
         return Place.in_degrees(*given) if given else Place(x * self.arena.scale, y * self.arena.scale, heading)
 
@@ -132,7 +132,7 @@ class Fleet(Settings):
 
     def _check_room(self) -> None:
         arena, radii = self.arena, {name: robot.body.radius for name, robot in self.robots.items()}
-        least = 2 * ARENA * (radii.pop(PREY) + max(radii.values()) + TAG_GAP) / TAG_DISTANCE
+        least = 2 * ARENA * (radii.pop("prey") + max(radii.values()) + TAG_GAP) / TAG_DISTANCE
         if arena.size < least:
             raise UserError(
                 f"in an arena of {arena.size} m these robots collide before they tag; "
@@ -140,7 +140,7 @@ class Fleet(Settings):
             )
         try:
             for episode in range(50):
-                chance.clear_start(0, episode, len(self.robots), 1.1 * self.spacing)
+                starts.clear_start(0, episode, len(self.robots), 1.1 * self.spacing)
         except UserError:
             raise UserError(f"an arena of {arena.size} m has no room for {len(self.robots)} robots to park") from None
         for name, robot in self.robots.items():

@@ -26,6 +26,7 @@ class Simulation(Settings):
     """The simulator's parameters. All but `speed` are those of the `Match`."""
 
     model: str = "tag"
+    robots: int | None = None
     clock: bool = False
     stretch: Annotated[float, STRETCHES] = 1.0
     scale: Annotated[float, SCALES] = 1.0
@@ -36,14 +37,14 @@ class Simulation(Settings):
 class EmbeddedBase:
     """Takes commands and start poses, and gives poses."""
 
-    def __init__(self, bus: topics.Bus, simulation: Simulation, clock: Callable[[], float] = time.monotonic) -> None:
-        game = load(simulation.model).game
-        self.simulation, self.wheels, self._now = simulation, game.wheels, clock
+    def __init__(self, bus: topics.Bus, simulation: Simulation, now: Callable[[], float] = time.monotonic) -> None:
+        game = load(simulation.model).playing(robots=simulation.robots).game
+        self.simulation, self.game, self._now = simulation, game, now
         self.pose, self.time = np.zeros((len(game.names), 3)), 0.0
         self._commands, self._following = np.zeros((2, len(game.names), 2))
         self._heard = np.full(len(game.names), -math.inf)
         self._starts: Sequence[Sequence[float]] = ()
-        self._due = self._moved = clock()
+        self._due = self._moved = now()
         self._poses, self._clock = [bus.sender(topics.POSE, name) for name in game.names], bus.sender(topics.CLOCK)
         for seat, name in enumerate(game.names):
             bus.listen(topics.SIM_CMD_VEL, partial(self._commanded, seat), name)
@@ -73,8 +74,8 @@ class EmbeddedBase:
         return self._due
 
     def _move(self, command: np.ndarray, seconds: float) -> None:
-        command = self.wheels.clip(command / (self.simulation.scale, 1.0))
-        self.pose[:, :2], self.pose[:, 2] = drive(self.pose[:, :2], self.pose[:, 2], command, seconds)
+        command = self.game.wheels.clip(command / (self.simulation.scale, 1.0))
+        self.pose[:, :2], self.pose[:, 2] = drive(self.pose[:, :2], self.pose[:, 2], command, seconds, self.game.arena)
         self.time += seconds
         if self._starts:
             self.pose[:], self._starts = self._starts, ()

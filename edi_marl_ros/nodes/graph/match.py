@@ -7,19 +7,20 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game import chance
+from edi_marl_ros.game import starts
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.motion.spacing import Spacing
 from edi_marl_ros.settings import SEEDS, Range, Settings
-from edi_marl_ros.team.link import Link
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load
-from edi_marl_ros.team.triggers import Trigger
 
 SPEEDS, STRETCHES, SCALES = Range(0, 1000), Range(1, 1000), Range(0.01, 100)
 HEARTBEAT = 16
@@ -35,6 +36,10 @@ class Match(Settings):
 
     model: str = "tag"
     prey: str = ""
+    """A model whose opponent plays, in place of the model's own."""
+    robots: int | None = None
+    """Another team size, for a model that plays any."""
+    estimator: str | None = None
     trigger: str = ""
     """One or several, separated by commas. Each seeded episode is played with each in turn."""
     heartbeat: int | None = None
@@ -46,6 +51,7 @@ class Match(Settings):
     loss: float = 0.0
     burst: float = 1.0
     delay: int = 0
+    range: float | None = None
 
     base: str = "embedded"
     """The name under which episodes are recorded."""
@@ -61,13 +67,14 @@ class Match(Settings):
     """The room that each robot needs at its start. 0 gives the starts of `evaluate`."""
     tolerance: Annotated[float, Range(0.0001, 1)] = 0.005
     """How near its start each robot must stand."""
-    fence: Annotated[float, Range(ARENA, 10, "it lies outside the play area")] = 1.25
+    fence: Annotated[float, Range(1, 10, "it lies outside the play area")] = 1.25
+    """The largest |x| or |y| that a robot may have, in half sides of the arena."""
     radii: Annotated[tuple[float, ...] | None, Range(0.005, 1)] = None
     """Each robot's radius in real metres. If they are given, robots are solid and the guard keeps them apart."""
     latency: Annotated[float, LATENCIES] = LATENCY
     """The base's longest time from a command until a pose shows it, for the guard."""
-    walls: Annotated[float, Range(0.1, 10)] = ARENA
-    """The largest |x| or |y| to which the guard lets a robot drive."""
+    walls: Annotated[float, Range(0.1, 10)] = 1.0
+    """The largest |x| or |y| to which the guard lets a robot drive, in half sides of the arena."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -75,8 +82,8 @@ class Match(Settings):
 
     @property
     def link(self) -> Link:
-        """The simulated radio between the predators."""
-        return Link(self.loss, self.burst, self.delay)
+        """The simulated radio within the team."""
+        return Link(self.loss, self.burst, self.delay, self.range)
 
     @property
     def tick(self) -> float:
@@ -84,8 +91,8 @@ class Match(Settings):
         return TICK * self.stretch
 
     def load(self) -> Model:
-        """Return the model, on wheels and with its prey, once it is clear that it can play this match."""
-        model = load(self.model).playing(environment="diffdrive")
+        """Return the model, on wheels and with its opponent, once it is clear that it can play this match."""
+        model = load(self.model).playing(environment="diffdrive", robots=self.robots).using(estimator=self.estimator)
         self.triggers(model)
         return model.against(load(self.prey)) if self.prey else model
 
@@ -104,13 +111,13 @@ class Match(Settings):
         if len(self.radii) != len(game.names):
             raise UserError(f"radii must hold one radius for each of {len(game.names)} robots, not {len(self.radii)}")
         speed, period = game.wheels.top_speed * self.scale / self.stretch, GUARD_PERIOD if self.clock else self.tick
-        return Spacing(self.radii, speed, self.latency, period, self.walls * self.scale)
+        return Spacing(self.radii, speed, self.latency, period, self.walls * game.arena * self.scale)
 
-    def starts(self, number: int, robots: int) -> np.ndarray:
-        """Return an episode's start poses."""
-        if self.radius:
-            return chance.clear_start(self.seed, number, robots, self.radius)
-        return chance.starts(self.seed, range(number, number + 1), robots)[0]
+    def start(self, game: Game, number: int) -> tuple[State, np.ndarray]:
+        """Return an episode's start, and the `(robot, 3)` poses at which the base is to put the robots."""
+        state = starts.start(game, self.seed, number)
+        poses = np.column_stack([state.position, state.heading])
+        return state, starts.cleared(poses, self.seed, number, self.radius, game.arena) if self.radius else poses
 
 
 def least_stretch(game: Game, fleet: Iterable[Wheels], scale: float = 1.0) -> float:

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.play.score import no_score
 
 Phase = Literal["waiting", "homing", "playing", "paused", "stopped"]
 CHECKING = "checking"
@@ -35,8 +37,28 @@ class Broadcast(NamedTuple):
     """The EDI message. Its `time` is on the supervisor's clock, and names the episode and the step."""
 
     time: float
-    x: float
-    y: float
+    values: tuple[float, ...]
+    """The sender's x and y, then whatever else its task's messages carry."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What an onlooker must know of a game, since it may have neither the model nor the task."""
+
+    robots: int
+    """How many of the names are the team."""
+    radii: tuple[float, ...]
+    arena: float
+    message: tuple[str, ...]
+    """The name of each value in a broadcast."""
+    metrics: tuple[str, ...]
+    """The task's own, besides its score."""
+
+    @classmethod
+    def of(cls, game: Game) -> "Outline":
+        """Describe a game."""
+        metrics = tuple(name for name in no_score(game) if name not in (game.task.score, "return", "messages"))
+        return cls(game.robots, game.task.radii, game.arena, game.shapes.message.labels, metrics)
 
 
 @dataclass(frozen=True)
@@ -46,13 +68,14 @@ class Episode:
     match: Match
     fingerprint: str
     names: tuple[str, ...]
+    game: Outline
     number: int
     trigger: str
     heartbeat: int
     began: float | None = None
     """The supervisor's time at step 0, which names the episode in other messages. None while nobody plays."""
     starts: tuple[tuple[float, float], ...] = ()
-    """Where the predators began."""
+    """Where the team began."""
 
     def time_at(self, step: int) -> float:
         """Return the time of a step."""
@@ -85,16 +108,37 @@ class Status:
     robots: dict[str, RobotStatus]
 
 
-class Note(NamedTuple):
-    """Some numbers about one step of one episode, between the supervisor and one robot."""
+class Percept(NamedTuple):
+    """What the supervisor shows one robot at a step of the episode that `began` then."""
 
     began: float
     step: int
     numbers: Sequence[float] = ()
+    """The team's readings side by side. An opponent gets the others' positions, and a scripted robot its action."""
 
 
-REST = Note(0.0, -1)
+REST = Percept(0.0, -1)
 """The percept that answers a pose between episodes, in lock-step."""
+
+
+class Action(NamedTuple):
+    """A robot's decision at a step. With no `numbers`, it asks for a percept that was lost."""
+
+    began: float
+    step: int
+    sent: bool = False
+    heard: int = 0
+    """From how many teammates it has had a broadcast of this step."""
+    numbers: Sequence[float] = ()
+
+
+class Waypoint(NamedTuple):
+    """The supervisor's answer to an action."""
+
+    began: float
+    step: int
+    place: Sequence[float] = ()
+    """Where to drive. If robots make their own it is empty, and in lock-step only says that all have heard."""
 
 
 class Log(NamedTuple):
@@ -102,7 +146,7 @@ class Log(NamedTuple):
 
     began: float
     rows: np.ndarray
-    """For each step: sent (0 or 1), ζ, the threshold and the belief `(x, y)` of each predator. NaN if it missed it.
+    """For each step: sent (0 or 1), ζ, the threshold and the belief `(x, y)` of each teammate. NaN if it missed it.
 
-    The prey's rows hold only the first of these.
+    Outside the team, rows hold only the first of these.
     """

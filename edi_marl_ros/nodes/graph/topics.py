@@ -4,18 +4,19 @@ import json
 import math
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Float64, Float64MultiArray, Header, String
 
 from edi_marl_ros import config
 from edi_marl_ros.motion.spacing import Room
-from edi_marl_ros.nodes.graph.messages import Broadcast, Command, Episode, Log, Note, Pose, Status
+from edi_marl_ros.nodes.graph.messages import Action, Broadcast, Command, Episode, Log, Percept, Pose, Status, Waypoint
 
 FRAME = "map"
 START, STOP = "/edi/start", "/edi/stop"
@@ -96,22 +97,35 @@ def _read_pose(message: geometry.PoseStamped) -> Pose:
     return Pose(seconds(message.header.stamp), *_read_place(message.pose))
 
 
-def _write_starts(message: geometry.PoseArray, starts: Sequence[Sequence[float]]) -> None:
+def _write_places(message: geometry.PoseArray, places: Sequence[Sequence[float]]) -> None:
     message.header.frame_id = FRAME
-    message.poses = [write_place(geometry.Pose(), *start) for start in starts]
+    message.poses = [write_place(geometry.Pose(), *place) for place in places]
 
 
-def _read_starts(message: geometry.PoseArray) -> Sequence[Sequence[float]]:
+def _read_places(message: geometry.PoseArray) -> Sequence[Sequence[float]]:
     return [_read_place(pose) for pose in message.poses]
 
 
 def _write_broadcast(message: geometry.PointStamped, broadcast: Broadcast) -> None:
     _write_header(message.header, broadcast.time)
-    message.point.x, message.point.y = float(broadcast.x), float(broadcast.y)
+    message.point.x, message.point.y = map(float, broadcast.values)
 
 
 def _read_broadcast(message: geometry.PointStamped) -> Broadcast:
-    return Broadcast(seconds(message.header.stamp), message.point.x, message.point.y)
+    return Broadcast(seconds(message.header.stamp), (message.point.x, message.point.y))
+
+
+def state(labels: Sequence[str]) -> Topic[Broadcast]:
+    """Describe the team's broadcasts: a point if they carry only the position, and named values otherwise."""
+
+    def write(message: JointState, broadcast: Broadcast) -> None:
+        _write_header(message.header, broadcast.time)
+        message.name, message.position = list(labels), array("d", broadcast.values)
+
+    def read(message: JointState) -> Broadcast:
+        return Broadcast(seconds(message.header.stamp), tuple(message.position))
+
+    return STATE if len(labels) == 2 else replace(STATE, type=JointState, write=write, read=read)
 
 
 def _write_command(message: geometry.Twist, command: Command) -> None:
@@ -133,8 +147,27 @@ def _array(pattern: str, pack: Callable[[T], Any], unpack: Callable[[Any], T], *
     return _data(pattern, Float64MultiArray, lambda value: array("d", pack(value)), unpack, *qos)
 
 
-def _note(pattern: str) -> Topic[Note]:
-    return _array(pattern, lambda note: (*note[:2], *note.numbers), lambda d: Note(d[0], int(d[1]), d[2:]))
+def _pack_action(action: Action) -> Sequence[float]:
+    decision = (action.sent, action.heard, *action.numbers) if len(action.numbers) else ()
+    return action.began, action.step, *decision
+
+
+def _unpack_action(data: Sequence[float]) -> Action:
+    began, step, *decision = data
+    sent, heard, *numbers = decision or (False, 0)
+    return Action(began, int(step), bool(sent), int(heard), numbers)
+
+
+def _for_a_step(pattern: str, kind: Callable[[float, int, Sequence[float]], T]) -> Topic[T]:
+    def pack(value: Any) -> Sequence[float]:
+        began, step, numbers = value
+        return began, step, *numbers
+
+    def unpack(data: Sequence[float]) -> T:
+        began, step, *numbers = data
+        return kind(began, int(step), numbers)
+
+    return _array(pattern, pack, unpack)
 
 
 def _json(pattern: str, kind: Any, *qos: Any) -> Topic[Any]:
@@ -155,15 +188,12 @@ POSE = Topic("/{}/pose", geometry.PoseStamped, _write_pose, _read_pose)
 CMD_VEL = _twist("/{}/cmd_vel")
 SIM_CMD_VEL = _twist("/{}/sim/cmd_vel")
 HOMING = _twist("/{}/homing")
-STARTS = Topic("/edi/starts", geometry.PoseArray, _write_starts, _read_starts, "latched", 1)
+STARTS = Topic("/edi/starts", geometry.PoseArray, _write_places, _read_places, "latched", 1)
 STATE = Topic("/{}/state", geometry.PointStamped, _write_broadcast, _read_broadcast, "stream", 1000)
 
-PERCEPT = _note("/{}/percept")
-"""A predator gets the prey's position and velocity, or nothing if it is out of sight. The prey gets the predators'."""
-ACTION = _note("/{}/action")
-"""Whether the robot sent, from how many teammates it has heard, and its five numbers. Empty, it asks for a percept."""
-WAYPOINT = _note("/{}/waypoint")
-"""Where to drive. If robots make their own waypoints it is empty, and in lock-step only says that all have heard."""
+PERCEPT = _for_a_step("/{}/percept", Percept)
+ACTION = _array("/{}/action", _pack_action, _unpack_action)
+WAYPOINT = _for_a_step("/{}/waypoint", Waypoint)
 ROOM: Topic[Room] = _array(
     "/{}/room",
     lambda room: (room.age, *np.column_stack([room.normal, room.distance]).flat),
@@ -196,7 +226,9 @@ THRESHOLD = _figure("/{}/threshold")
 MESSAGES = _figure("/{}/messages")
 DROPPED = _figure("/{}/dropped")
 SCORE = _figure("/edi/score")
-TAGS = _figure("/edi/tags")
+METRIC = _figure("/edi/{}")
+POINTS = Topic("/edi/points", geometry.PoseArray, _write_places, _read_places, "watched", 1)
+"""The task's own points, such as landmarks."""
 TEAM_MESSAGES = _figure("/edi/messages")
 TRAINING = _figure("/edi/train/{}")
 TRAINING_STAGE: Topic[str] = _data("/edi/train/stage", String, str, str, "latched", 1)

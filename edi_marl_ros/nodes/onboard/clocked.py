@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from edi_marl_ros.motion.drive import TICKS
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Command, Note
+from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Action, Command
 from edi_marl_ros.nodes.graph.poses import FRESH, LONG, REPEAT
 from edi_marl_ros.nodes.onboard.loop import RobotLoop
 from edi_marl_ros.team.model import Model
@@ -18,23 +18,23 @@ RETRY = 0.03
 class ClockedRobot(RobotLoop):
     """A robot that acts on what it has, and stands still unless all is well."""
 
-    def __init__(self, bus: topics.Bus, model: Model, name: str, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
         super().__init__(bus, model, name)
-        self.clock = clock
+        self.now = now
         self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
         self._sensed = self._asked = self._driven = -math.inf
         self._command, self._steered = STILL, STILL
         self._plan: tuple[object, ...] = ()
         self._hazard: str | None = None
         self._cut_off, self._halt = False, bus.sender(topics.HALT)
-        bus.listen(topics.POSE, lambda pose: self.history.add(pose, clock()), name)
+        bus.listen(topics.POSE, lambda pose: self.history.add(pose, now()), name)
         bus.listen(topics.PHASE, self._pulsed)
-        bus.listen(topics.ROOM, lambda room: self.brake.give(clock(), room) if self.brake else None, name)
-        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, clock())), name)
+        bus.listen(topics.ROOM, lambda room: self.brake.give(now(), room) if self.brake else None, name)
+        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, now())), name)
 
     def advance(self) -> float:
         """Begin a step if its percept has come, and keep the wheels commanded."""
-        now, percept = self.clock(), self.percept
+        now, percept = self.now(), self.percept
         hazard = self._check(now)
         if percept and percept.began == self.began and percept.step > self.step and not hazard:
             self.sense(percept)
@@ -54,7 +54,7 @@ class ClockedRobot(RobotLoop):
 
     def _pulsed(self, phase: str) -> None:
         """Take in a sign of life. After a long gap in mid-game, ask for a stop, and stand until it has come."""
-        (before, heard), now = self._phase, self.clock()
+        (before, heard), now = self._phase, self.now()
         self._phase = phase, now
         self._cut_off = phase in UNDER_WAY and (self._cut_off or (before in UNDER_WAY and now - heard > FRESH + LONG))
         if self._cut_off:
@@ -64,7 +64,7 @@ class ClockedRobot(RobotLoop):
         """Ask for whatever the network has lost. On a good one this says nothing."""
         if now - self._sensed > TICKS * self.match.tick + RETRY and self.step + 1 < self.game.steps:
             self._asked = now
-            self.tell(Note(self.began or 0.0, self.step + 1))
+            self.tell(Action(self.began or 0.0, self.step + 1))
         elif self.step >= 0 and not (self.onboard or self.answered):
             self._asked = now
             self.report()
@@ -79,9 +79,7 @@ class ClockedRobot(RobotLoop):
         elif self._cut_off:
             hazard = "it was out of touch, and needs a new start"
         else:
-            hazard = self.history.trouble(now, self.match.fence) or (
-                "the game is paused" if phase == "paused" else None
-            )
+            hazard = self.history.trouble(now, self.fence) or ("the game is paused" if phase == "paused" else None)
         if hazard != self._hazard:
             self.bus.say(f"standing still: {hazard}" if hazard else "ready")
         self._hazard = hazard

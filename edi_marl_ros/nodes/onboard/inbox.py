@@ -1,11 +1,13 @@
-"""Teammates' broadcasts on their way to a predator's mind: checked, then passed through the link model."""
+"""Teammates' broadcasts on their way to a robot's mind: checked, then passed through the link model."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
+from edi_marl_ros.comm.link import lost
+from edi_marl_ros.comm.message import Message
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.nodes.graph.messages import Broadcast, Episode
-from edi_marl_ros.team.robot import Message
 
 
 class Inbox:
@@ -21,8 +23,13 @@ class Inbox:
         """Start on an episode, with the outages that `evaluate` draws for it."""
         match, game, numbers = episode.match, self.game, range(episode.number, episode.number + 1)
         self._episode, self._latest = episode, dict.fromkeys(self.teammates, -1)
-        self._lost = match.link.lost(match.seed, numbers, game.steps, game.predators)[:, 0, self.seat]
+        self._lost = lost(match.link, match.seed, numbers, game.steps, game.robots)[:, 0, self.seat].copy()
+        self._stood: dict[int, Sequence[float]] = {}
         self._delayed: list[Message] = []
+
+    def stood(self, step: int, position: Sequence[float]) -> None:
+        """Note where the robot was at a step, which decides what is in the link's range."""
+        self._stood[step] = self._position = position
 
     def put(self, sender: str, broadcast: Broadcast) -> None:
         """Take a broadcast off the wire."""
@@ -33,7 +40,7 @@ class Inbox:
         return sum(latest == step for latest in self._latest.values())
 
     def due(self, step: int) -> list[Message]:
-        """Return the messages that reach the predator by this step, once."""
+        """Return the messages that reach the robot by this step, once."""
         self._delayed += self._check(step)
         last = step - self._episode.match.delay
         due = [message for message in self._delayed if message.step <= last]
@@ -41,15 +48,23 @@ class Inbox:
         return due
 
     def _check(self, now: int) -> Iterator[Message]:
-        fence = self._episode.match.fence
         for _ in range(len(self._arrived)):
-            sender, (time, x, y) = entry = self._arrived.popleft()
+            sender, (time, values) = entry = self._arrived.popleft()
             step = self._episode.step_at(time)
             if now < step < self.game.steps:
                 self._arrived.append(entry)
-            elif self._latest[sender] < step <= now and abs(x) <= fence and abs(y) <= fence:
+            elif self._latest[sender] < step <= now and self._sound(values):
                 self._latest[sender] = step
-                if not self._lost[step, self.teammates.index(sender)]:
-                    yield Message(sender, step, (x, y))
+                if self._carried(sender, step, values[:2]):
+                    yield Message(sender, step, values)
             else:
                 self.dropped += 1
+
+    def _sound(self, values: Sequence[float]) -> bool:
+        whole = len(values) == self.game.shapes.message.size and math.isfinite(sum(values))
+        return whole and max(map(abs, values[:2])) <= self._episode.match.fence * self.game.arena
+
+    def _carried(self, sender: str, step: int, position: Sequence[float]) -> bool:
+        reach = self._episode.match.range
+        in_range = reach is None or math.dist(position, self._stood.get(step, self._position)) <= reach
+        return in_range and not self._lost[step, self.teammates.index(sender)]

@@ -7,7 +7,6 @@ import numpy as np
 
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.drive import TICK, drive
-from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.messages import Pose
 
 MEMORY = 0.99
@@ -45,10 +44,10 @@ class Lag:
         self._learn(pose, stretch)
         position, heading, target = np.array(pose[1:3]), np.array(pose.heading), np.array(waypoint)
         if share := self.share:
-            position, heading = drive(position, heading, self._earlier, share * TICK)
+            position, heading = drive(position, heading, self._earlier, share * TICK, self.game.arena)
             if tick == 0:
                 self._lead = position - pose[1:3]
-            target = (target + self._lead).clip(-ARENA, ARENA)
+            target = (target + self._lead).clip(-self.game.arena, self.game.arena)
         self._command = self.game.steer(position, heading, target, tick)
         return self._command
 

@@ -59,6 +59,6 @@ class LockStepRobot(RobotLoop):
         self.drive(command)
 
     def _locate(self, pose: Pose) -> None:
-        if not self.history.add(pose) or max(abs(pose.x), abs(pose.y)) > self.match.fence:
+        if not self.history.add(pose) or max(abs(pose.x), abs(pose.y)) > self.fence:
             raise UserError(f"the simulation has lost {self.name}: its pose is {pose[1:]}")
         self._new_pose = True

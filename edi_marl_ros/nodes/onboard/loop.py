@@ -5,15 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.rules import PREY
-from edi_marl_ros.motion.particle import ACTIONS, particle_step
 from edi_marl_ros.motion.spacing import Brake
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
-from edi_marl_ros.nodes.graph.messages import STILL, Command, Episode, Note
+from edi_marl_ros.nodes.graph.messages import STILL, Action, Command, Episode, Percept, Waypoint
 from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
 from edi_marl_ros.nodes.onboard.lag import Lag
-from edi_marl_ros.nodes.onboard.roles import Predator, Prey
+from edi_marl_ros.nodes.onboard.roles import Outsider, TeamMember
 from edi_marl_ros.team.model import Model
 
 
@@ -23,7 +21,7 @@ class RobotLoop:
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
         self.fingerprint = model.fingerprint
-        self.role = Prey(bus, model, name) if name == PREY else Predator(bus, model, name)
+        self.role = TeamMember(bus, model, name) if name in self.game.team else Outsider(bus, model, name)
         self.history, self.lag = PoseHistory(self.game.wheels.top_speed), Lag(self.game)
         self.match = Match()
         self.brake: Brake | None = None
@@ -31,7 +29,7 @@ class RobotLoop:
         self.began: float | None = None
         self._episode: Episode | None = None
         self.step = -1
-        self.percept: Note | None = None
+        self.percept: Percept | None = None
         """The newest percept, until it is used."""
         self.waypoint: Sequence[float] = ()
         self.answered = False
@@ -46,11 +44,15 @@ class RobotLoop:
         """Whether it makes its own waypoints."""
         return self.match.waypoints == "onboard"
 
-    def sense(self, percept: Note) -> None:
+    @property
+    def fence(self) -> float:
+        """The largest |x| or |y| at which it may drive."""
+        return self.match.fence * self.game.arena
+
+    def sense(self, percept: Percept) -> None:
         """Begin a step."""
         self.step, self.percept, self.answered = percept.step, None, False
-        self._velocity = self.history.velocity(self.match.stretch)
-        self.role.sense(self.step, self.history.pose[1:3], self._velocity, percept.numbers)
+        self.role.sense(self.step, self.history.pose, self.history.velocity(self.match.stretch), percept.numbers)
 
     def think(self) -> None:
         """Decide on what is known by now, and tell the supervisor if it needs to know."""
@@ -59,16 +61,13 @@ class RobotLoop:
             return
         self.answered = False
         if self.onboard or self.match.clock:  # On the clock, this serves until the supervisor's waypoint comes.
-            position = role.positions()
-            velocity, action = np.zeros_like(position), np.zeros((len(position), ACTIONS))
-            velocity[self.seat], action[self.seat] = self._velocity, role.action
-            self.waypoint = particle_step(position, velocity, action)[0][self.seat].tolist()
+            self.waypoint = role.waypoint().tolist()
         if not (self.onboard and self.match.clock):
             self.report()
 
     def report(self) -> None:
         """Publish this step's action."""
-        self.tell(Note(self.began or 0.0, self.step, (self.role.sent, self.role.heard, *self.role.action)))
+        self.tell(Action(self.began or 0.0, self.step, self.role.sent, self.role.heard, self.role.action.tolist()))
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
@@ -100,9 +99,9 @@ class RobotLoop:
             self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
             self.role.enter(episode)
 
-    def _perceive(self, percept: Note) -> None:
+    def _perceive(self, percept: Percept) -> None:
         self.percept = percept
 
-    def _answered(self, answer: Note) -> None:
-        if answer[:2] == (self.began, self.step):
-            self.waypoint, self.answered = answer.numbers or self.waypoint, True
+    def _answered(self, answer: Waypoint) -> None:
+        if (answer.began, answer.step) == (self.began, self.step):
+            self.waypoint, self.answered = answer.place or self.waypoint, True

@@ -1,4 +1,4 @@
-"""What a predator and the prey each make of a percept."""
+"""What robots in and outside the team make of a percept."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,14 +7,11 @@ from functools import partial
 import numpy as np
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Log
+from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Log, Pose
 from edi_marl_ros.nodes.onboard.inbox import Inbox
 from edi_marl_ros.team.model import Model
-from edi_marl_ros.team.triggers import Trigger
-
-OUT_OF_SIGHT = (1000.0, 1000.0)
-"""Where a predator that makes its own waypoints puts a prey that it cannot see."""
 
 
 class Role:
@@ -37,19 +34,23 @@ class Role:
             self._hand_in(self._log)
 
 
-class Prey(Role):
-    """Sees every predator, and neither talks nor listens."""
+class Outsider(Role):
+    """A robot that neither talks nor listens: the opponent, which sees all the others, or one that follows a script."""
 
     sent, heard = False, 0
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         super().__init__(bus, name, model.game.steps, 1)
-        self.model = model
+        self.model, self.name, self.seat = model, name, model.game.seat(name)
 
-    def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
+    def sense(self, step: int, pose: Pose, velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step."""
-        self._predators, self._position = np.reshape(percept, (-1, 2)), position
-        self.action = self.model.flee(position, velocity, self._predators)
+        position = np.array([pose.x, pose.y])
+        self._known, self._velocity, self.action = {self.seat: position}, velocity, np.array(percept)
+        if self.name == self.model.game.opponent:
+            others = np.reshape(percept, (-1, 2))
+            self._known |= dict(enumerate(others))
+            self.action = self.model.flee(position, velocity, others)
         self._log.rows[step], self._news = self.sent, True
 
     def think(self) -> bool:
@@ -57,22 +58,23 @@ class Prey(Role):
         news, self._news = self._news, False
         return news
 
-    def positions(self) -> np.ndarray:
-        """Return where it takes every robot to be."""
-        return np.vstack([self._predators, self._position])
+    def waypoint(self) -> np.ndarray:
+        """Return where its action leads, by what it knows."""
+        return self.model.game.own_waypoint(self.seat, self._known, self._velocity, self.action)
 
 
-class Predator(Role):
+class TeamMember(Role):
     """A `Robot` on the topics. It learns of its teammates from their `state` and the starts alone."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
-        super().__init__(bus, name, model.game.steps, 3 + 2 * model.game.predators)
+        super().__init__(bus, name, model.game.steps, 3 + 2 * model.game.robots)
         self.robot = robot = model.robot(name)
         self.inbox = Inbox(model.game, robot.seat, robot.team[1:])
         self._announced = str(robot.trigger)
+        state = topics.state(model.game.shapes.message.labels)
         for teammate in robot.team[1:]:
-            bus.listen(topics.STATE, partial(self.inbox.put, teammate), teammate)
-        self._broadcast = bus.sender(topics.STATE, name)
+            bus.listen(state, partial(self.inbox.put, teammate), teammate)
+        self._broadcast = bus.sender(state, name)
         self._show_belief = bus.sender(topics.BELIEF, name)
         self._show = [bus.sender(t, name) for t in (topics.ZETA, topics.THRESHOLD, topics.MESSAGES, topics.DROPPED)]
 
@@ -90,17 +92,19 @@ class Predator(Role):
         robot.trigger, robot.seed = replace(trigger, heartbeat=episode.heartbeat), episode.match.seed
         self._announced = episode.trigger
         if episode.began is not None:
-            robot.reset(dict(zip(game.names, episode.starts, strict=False)), episode.number)
+            robot.link = None if episode.match.clock else episode.match.link
+            robot.reset(dict(zip(game.team, episode.starts, strict=True)), episode.number)
             self.inbox.begin(episode)
             self._episode, self._messages = episode, 0
 
-    def sense(self, step: int, position: Sequence[float], velocity: np.ndarray, percept: Sequence[float]) -> None:
+    def sense(self, step: int, pose: Pose, velocity: np.ndarray, percept: Sequence[float]) -> None:
         """Take in a step, and publish `state` if the trigger fires."""
-        robot = self.robot
-        self._position, self._prey = position, percept[:2] or None
-        message = robot.sense(position, velocity, self._prey, percept[2:] or (0.0, 0.0), step)
+        robot, position = self.robot, (pose.x, pose.y)
+        readings = robot.game.readings.unpack(np.array(percept)) if percept else {}
+        message = robot.sense(position, velocity, heading=pose.heading, step=step, **readings)
+        self.inbox.stood(step, position)
         if message:
-            self._broadcast(Broadcast(self._episode.time_at(step), *message.position))
+            self._broadcast(Broadcast(self._episode.time_at(step), message.values))
         self.sent, self.heard = message is not None, -1
         self._messages += self.sent
         self._log.rows[step, :3] = figures = self.sent, robot.zeta, robot.trigger.value
@@ -119,7 +123,6 @@ class Predator(Role):
         self._show_belief(np.column_stack([view.team, view.age]))
         return True
 
-    def positions(self) -> np.ndarray:
-        """Return where it takes every robot to be."""
-        team = np.vstack([self._position, self.robot.view.team[1:]])
-        return np.vstack([np.roll(team, self.robot.seat, 0), self._prey or OUT_OF_SIGHT])
+    def waypoint(self) -> np.ndarray:
+        """Return where its action leads, by what it believes."""
+        return self.robot.waypoint()

@@ -27,8 +27,10 @@ class Argument(NamedTuple):
 
 
 MATCH = (
-    Argument("model", "tag", "a shipped name, a model file or a training run's folder"),
-    Argument("prey", "", "play this model's prey, not the model's own"),
+    Argument("model", "tag", "a shipped name, a model file, a training run's folder or a policy's name"),
+    Argument("prey", "", "play this model's opponent, not the model's own"),
+    Argument("robots", "", "another team size, for a model that plays any"),
+    Argument("estimator", "", "hold, line or goal:METRES_A_STEP (default: the model's)"),
     Argument("trigger", "", "such as delta:0.3, or a list such as learned,always (default: the model's)"),
     Argument("heartbeat", "", "also send after this many silent steps; 0 is off"),
     Argument("episodes", "0", "episodes for each trigger; 0 plays until Ctrl-C"),
@@ -38,6 +40,7 @@ MATCH = (
     Argument("loss", "0", "share of messages that the link model loses"),
     Argument("burst", "1", "steps for which its losses persist"),
     Argument("delay", "0", "steps that it delays a message"),
+    Argument("range", "", "metres beyond which it carries no message (default: no limit)"),
 )
 DISCOVERY = Argument("discovery", "localhost", "localhost, or keep to leave ROS's discovery settings as they are")
 

@@ -27,6 +27,8 @@ REFUSED = 2
 """The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
+LOCAL_NODES = 30
+"""Discovery on localhost silently stops at 32 participants, and tools need some."""
 ROUTER, ROUTER_WAIT = ("localhost", 7447), 3.0
 """Where rmw_zenoh looks for its router by default, and the seconds that one which is just starting gets."""
 
@@ -64,7 +66,7 @@ class Process:
 
 def team(match: Match, simulated: bool = True) -> list[Process]:
     """Describe the supervisor and the robots. Simulated ones publish `sim/cmd_vel`, which no real robot obeys."""
-    parameters = {"model": match.model, "prey": match.prey, "clock": match.clock}
+    parameters = {name: getattr(match, name) for name in ("model", "prey", "robots", "estimator", "clock")}
     processes = [Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match))]
     for name in match.load().game.names:
         remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
@@ -74,9 +76,14 @@ def team(match: Match, simulated: bool = True) -> list[Process]:
 
 def embedded(match: Match, speed: float = 0.0) -> list[Process]:
     """Describe a run on the embedded simulator, at `speed` times real time or, by default, flat out."""
-    parameters = {name: getattr(match, name) for name in ("model", "clock", "stretch", "scale")} | {"speed": speed}
+    parameters = {name: getattr(match, name) for name in ("model", "robots", "clock", "stretch", "scale")} | {
+        "speed": speed
+    }
     SPEEDS.check("speed", speed)
-    return [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
+    processes = [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
+    if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
+        raise UserError(f"this game needs {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
+    return processes
 
 
 def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:

@@ -24,21 +24,22 @@ class ClockedSupervisor(Supervisor):
     While any robot is in trouble the whole game is paused. A pause that lasts `LONG` becomes a stop.
     """
 
-    def __init__(self, bus: topics.Bus, match: Match, clock: Callable[[], float] = time.monotonic) -> None:
-        super().__init__(bus, match, clock)
+    def __init__(self, bus: topics.Bus, match: Match, now: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(bus, match, now)
         self._pulse, self._report = bus.sender(topics.PHASE), bus.sender(topics.STATUS)
-        self._interlock = Interlock(bus, dict(zip(self.names, self.histories, strict=True)), match.fence, clock)
+        fence = match.fence * self.game.arena
+        self._interlock = Interlock(bus, dict(zip(self.names, self.histories, strict=True)), fence, now)
         self._troubles: dict[str, str] = {}
         self._blamed: dict[str, str] = {}
         """The troubles that stopped the game."""
         self._lapsed: set[str] = set()
-        self._reason, self._awake, self._well, self._deadline = "not started yet", clock(), math.inf, math.inf
+        self._reason, self._awake, self._well, self._deadline = "not started yet", now(), math.inf, math.inf
         bus.listen(topics.HALT, self.halt)
         self._script: Generator[None, None, None] | None = None
         self._next_tick = self._next_pulse = -math.inf
         self._pulsed, self._pulses = self.shown, 0
-        for seat, name in enumerate(self.names[:-1]):
-            bus.listen(topics.STATE, partial(self._count, seat), name)
+        for seat, name in enumerate(self.game.team):
+            bus.listen(topics.state(self.outline.message), partial(self._count, seat), name)
         if match.autostart:
             self.start()
             self._deadline = math.inf
@@ -52,7 +53,7 @@ class ClockedSupervisor(Supervisor):
         """Let the robots move. The start lapses if they are not all fit for it soon."""
         if self._script is None:
             self._script, self.phase, self._blamed = self.script(LOG_TIMEOUT), "waiting", {}
-            self._deadline = self.clock() + (LONG if self._interlock.complete else PATIENCE)
+            self._deadline = self.now() + (LONG if self._interlock.complete else PATIENCE)
             self.bus.say("started")
 
     def halt(self, reason: str) -> None:
@@ -75,11 +76,11 @@ class ClockedSupervisor(Supervisor):
 
     def locate(self, seat: int, pose: Pose) -> None:
         """Keep a pose."""
-        self.histories[seat].add(pose, self.clock())
+        self.histories[seat].add(pose, self.now())
 
     def advance(self) -> float:
         """Answer each action at once, play the tick if it is due, and give a sign of life."""
-        now = self.clock()
+        now = self.now()
         self._supervise(now)
         if self.lookout:
             self.lookout.watch(now)
@@ -130,7 +131,7 @@ class ClockedSupervisor(Supervisor):
         for name, history in zip(self.names, self.histories, strict=True):
             position = (history.pose.x * scale, history.pose.y * scale) if history.poses else None
             robots[name] = RobotStatus(position, self._troubles.get(name, ""))
-        step = f", step {self.now.step + 1} of {self.game.steps}" if self.now.step >= 0 else ""
+        step = f", step {self.current.step + 1} of {self.game.steps}" if self.current.step >= 0 else ""
         note = f"episode {self.episode.number}{step}" if self._script else self._reason
         return Status(self.shown, self._script is not None, note, robots)
 
@@ -146,7 +147,7 @@ class ClockedSupervisor(Supervisor):
         self._pulses += 1
 
     def _count(self, seat: int, broadcast: Broadcast) -> None:
-        if 0 <= (step := self.episode.step_at(broadcast.time)) <= self.now.step:
+        if 0 <= (step := self.episode.step_at(broadcast.time)) <= self.current.step:
             self.recorder.send[step, seat] = True
 
 

@@ -13,9 +13,9 @@ class Interlock:
     """Gathers each robot's trouble, from its poses and from what its own machine reports."""
 
     def __init__(
-        self, bus: topics.Bus, histories: Mapping[str, PoseHistory], fence: float, clock: Callable[[], float]
+        self, bus: topics.Bus, histories: Mapping[str, PoseHistory], fence: float, now: Callable[[], float]
     ) -> None:
-        self._histories, self._fence, self._clock = histories, fence, clock
+        self._histories, self._fence, self._now = histories, fence, now
         self._reports = dict.fromkeys(histories, ("", -math.inf))
         self._origins: dict[str, float] = {}
         self._adrift: set[str] = set()
@@ -32,17 +32,17 @@ class Interlock:
 
     def reported(self) -> dict[str, str]:
         """Return the causes that are known, by robot."""
-        now = self._clock()
+        now = self._now()
         reports = {name: text for name, (text, heard) in self._reports.items() if now - heard < FRESH}
         return reports | dict.fromkeys(self._adrift, f"its odometry began anew in mid-run; {RELAUNCH}")
 
     def troubles(self) -> dict[str, str]:
         """Return why each robot that holds up the game does so."""
-        seen = {name: history.trouble(self._clock(), self._fence) for name, history in self._histories.items()}
+        seen = {name: history.trouble(self._now(), self._fence) for name, history in self._histories.items()}
         return {name: text for name, text in (seen | self.reported()).items() if text}
 
     def _reported(self, name: str, text: str) -> None:
-        self._reports[name] = text, self._clock()
+        self._reports[name] = text, self._now()
 
     def _anchored(self, name: str, origin: float) -> None:
         if self.driven and self._origins.get(name, origin) != origin:

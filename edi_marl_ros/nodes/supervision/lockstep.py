@@ -28,9 +28,10 @@ class LockStepSupervisor(Supervisor):
     def advance(self) -> float:
         """Lift the barrier if all have heard, and play the ticks whose poses are in."""
         if len(self.actions) == len(self.names):
-            sent, heard = zip(*(self.actions[seat].numbers[:2] for seat in range(self.game.predators)), strict=True)
-            if all(own + others >= sum(sent) for own, others in zip(sent, heard, strict=True)):
-                self.recorder.send[self.now.step] = sent
+            team = [self.actions[seat] for seat in range(self.game.robots)]
+            sent = [action.sent for action in team]
+            if all(action.sent + action.heard >= sum(sent) for action in team):
+                self.recorder.send[self.current.step] = sent
                 self.answer()
         while all(self._queues) and not self.done:
             for history, queue in zip(self.histories, self._queues, strict=True):

@@ -51,7 +51,7 @@ def _verdicts(results: Results) -> Section:
         f"A hypothesis is supported if all its intervals lie above zero, and contradicted if one lies below; each "
         f"needs {LEAST_SEEDS} seeds. Only environments that ran count. Teams ending in _b were trained further in B."
     )
-    return Section("verdicts", "Verdicts", f"{METHOD} {rule}", rows)
+    return Section("verdicts", "Verdicts", f"Scores are thesis_score. {METHOD} {rule}", rows)
 
 
 def _bound(results: Results) -> Section:

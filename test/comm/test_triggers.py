@@ -1,7 +1,7 @@
 import pytest
 
 import edi_marl_ros as edi
-from edi_marl_ros.team.triggers import Trigger
+from edi_marl_ros.comm.triggers import Trigger
 
 
 @pytest.mark.parametrize(("text", "clean"), [(" Delta : 3e-1", "delta:0.3"), ("PERIODIC:4.0", "periodic:4")])
