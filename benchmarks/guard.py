@@ -12,17 +12,15 @@ from pathlib import Path
 
 import numpy as np
 
-from edi_marl_ros import Trial
-from edi_marl_ros.game.rules import World
+from edi_marl_ros import State, Trial
 from edi_marl_ros.hardware.setup.deployment import on_hardware
 from edi_marl_ros.hardware.setup.fleet import Arena, Fleet
 from edi_marl_ros.hardware.setup.member import Member
 from edi_marl_ros.motion.drive import TICK, TICKS, drive
-from edi_marl_ros.motion.particle import ARENA, particle_step
 from edi_marl_ros.nodes.graph.match import LATENCY, Match
 from edi_marl_ros.play.evaluate import begin
-from edi_marl_ros.play.score import Score
-from edi_marl_ros.play.step import State, join, talk
+from edi_marl_ros.play.score import add_step, no_score
+from edi_marl_ros.play.step import Snapshot, act, talk
 from edi_marl_ros.webots.scene import stage
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
@@ -58,30 +56,31 @@ def fitted(name: str, seed: int, latency: float) -> Match:
 def play(match: Match, episodes: range, faults: Faults, policy: str, guarded: bool) -> np.ndarray:
     """Return each episode's tags, `thesis_score` and least gap between two bodies in millimetres."""
     model, random = match.load(), np.random.default_rng([match.seed, episodes.start])
-    game, metres, score = model.game, np.array([match.scale, match.scale, 1]), Score()
-    starts = np.array([match.starts(number, len(game.names)) for number in episodes])
+    game, metres, score = model.game, np.array([match.scale, match.scale, 1]), no_score(model.game)
+    starts = np.array([match.start(game, number)[1] for number in episodes])
     floor = Floor(match.spacing(game), starts * metres, faults, random.integers(2**31), guarded)
     # The nodes learn their lag and steer ahead of it. Here they are told its mean.
     lag = min(0.75 * (faults.pose_age + faults.command_lag) / match.stretch, TICK)
-    state, (command, velocity) = State.at_start(starts), np.zeros((2, *starts[..., :2].shape))
+    now = Snapshot.at_start(game, State.at_rest(starts[..., :2], starts[..., 2]), match.link)
+    command, velocity = np.zeros((2, *starts[..., :2].shape))
     for step, draws in enumerate(begin(game, Trial(seed=match.seed), episodes)[1]):
         seen = floor.seen / metres
-        world = World(seen[..., :2], velocity, seen[..., 2], command)
-        state, said = talk(game, model.mind, state._replace(world=world, step=step), draws)
-        action = join(model.mind.actor(said.observation), model.prey(said.prey_observation))
-        waypoint = particle_step(world.position, velocity, action)[0]
+        state = now.state.replace(position=seen[..., :2], velocity=velocity, heading=seen[..., 2])
+        now, said = talk(game, model.mind, now._replace(state=state, step=step), draws)
+        now, action = act(game, model.mind, now, said, model.prey)
+        waypoint = game.task.waypoints(state.position, velocity, action)[0]
         for tick in range(TICKS):
             seen = floor.seen / metres
             position, heading = drive(seen[..., :2], seen[..., 2], command, lag)
             if tick == 0:
-                waypoint = (waypoint + position - seen[..., :2]).clip(-ARENA, ARENA)
+                waypoint = (waypoint + position - seen[..., :2]).clip(-game.arena, game.arena)
             command = game.steer(position, heading, waypoint if policy == "model" else position[:, [2, 2, 0]], tick)
             if policy == "random":
                 wild = game.wheels.clip(random.uniform(-1, 1, command.shape) * (1, 9))
                 command = np.where(random.random((*heading.shape, 1)) < 0.5, wild, command)
             floor.drive(command * (match.scale, 1) / match.stretch, match.tick)
         velocity = (floor.seen / metres - seen)[..., :2] / TICK
-        score = score.after(game, step, floor.pose[..., :2] / match.scale, said.send)
+        score = add_step(game, score, step, state, state.replace(position=floor.pose[..., :2] / match.scale), said.send)
     return np.array([score["tags"], score["thesis_score"], 1000 * floor.least_gap])
 
 
