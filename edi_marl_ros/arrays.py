@@ -1,6 +1,7 @@
 """The few spellings that let one function serve NumPy and torch alike."""
 
 import sys
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
@@ -105,6 +106,9 @@ def ring(x: Array) -> Array:
 
 def rows(x: Array, index: Array) -> Array:
     """Pick rows of `(..., row, feature)` by `(..., pick)`. Leading axes broadcast."""
+    if isinstance(x, np.ndarray) and x.shape[:-2] == index.shape[:-1]:  # Whole rows are copied several times faster.
+        first = np.arange(0, x[..., 0].size, x.shape[-2]).reshape(*x.shape[:-2], 1)
+        return x.reshape(-1, x.shape[-1]).take(first + index, 0)
     along = np.take_along_axis if isinstance(x, np.ndarray) else library(x).take_along_dim
     return along(x, index[..., None], -2)
 
@@ -138,3 +142,23 @@ def worlds_innermost(x: np.ndarray) -> np.ndarray:
     """Lay `(..., robot, feature)` out so that NumPy's inner loops run over the many worlds. Its shape is the same."""
     *worlds, robot, feature = range(x.ndim)
     return np.ascontiguousarray(x.transpose(robot, feature, *worlds)).transpose(*range(2, x.ndim), 0, 1)
+
+
+def single(x: Array) -> Array:
+    """Round values to float32, as a message's bytes do, but keep their type."""
+    return x.astype(np.float32).astype(x.dtype) if library(x) is np else x.float().to(x.dtype)
+
+
+def stack(parts: Sequence[Array], axis: int = -1) -> Array:
+    """Join arrays on a new axis, counted from the end. In NumPy each stays in one piece, to keep `worlds_innermost`."""
+    xp = library(parts[0])
+    if xp is not np or parts[0].ndim < 2:
+        return xp.stack(parts, axis)
+    order = [*range(1, parts[0].ndim + 1)]
+    order.insert(len(order) + 1 + axis, 0)
+    return np.stack(parts).transpose(order)
+
+
+def keep_freed_memory() -> None:
+    """Free one large block. After that, glibc stops handing each step's memory back to the kernel."""
+    np.empty(4_000_000)

@@ -14,7 +14,8 @@ HEARTBEATS = Range(0, 1000)
 LIMITS = {
     "periodic": Range(1, 10**6),
     "random": Range(0, 1),
-    **dict.fromkeys(("delta", "predict", "near"), Range(0, 10**6)),
+    "blocked": Range(0, 1),
+    **dict.fromkeys(("delta", "predict", "near", "moved", "changed", "blocking"), Range(0, 10**6)),
 }
 BARE = ("always", "never")
 

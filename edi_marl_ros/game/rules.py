@@ -8,15 +8,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, library, single, stack
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known, check_once
-from edi_marl_ros.game import shapes
+from edi_marl_ros.game import deliver, shapes  # noqa: F401 (it registers its task)
 from edi_marl_ros.game.state import Draws, Fields, State
 from edi_marl_ros.game.tag import Tag
 from edi_marl_ros.game.task import Named, Task, tasks
 from edi_marl_ros.motion.controllers import CONTROLLERS
 from edi_marl_ros.motion.drive import TICK, TICKS, drive
+from edi_marl_ros.motion.guard import guard
+from edi_marl_ros.motion.lines.keeping import Lines, limits
 from edi_marl_ros.motion.particle import action_of
 from edi_marl_ros.plugins import blaming
 from edi_marl_ros.settings import OpenSettings, hints
@@ -109,7 +111,8 @@ class Game(OpenSettings):
 
     def message(self, senses: Fields) -> Array:
         """Return the values that robots would send, `(..., value)`."""
-        return self.shapes.message.pack({"position": senses.position, **self.task.payload(senses)})
+        values = self.shapes.message.pack({"position": senses.position, **self.task.payload(senses)})
+        return single(values) if self.task.keep_apart else values  # A pair must draw its line from the same numbers.
 
     def scripted_actions(self, state: State) -> Array:
         """Return the scripted robots' actions, `(..., robot, 5)`."""
@@ -128,17 +131,24 @@ class Game(OpenSettings):
         """Return the command for one tick (0 to 3) of a step, within the wheels' limits."""
         return self.wheels.clip(CONTROLLERS[self.task.controller](position, heading, waypoint, tick, self.wheels))
 
-    def move(self, state: State, action: Array, drivetrain: Drivetrain | None = None) -> State:
-        """Return the state one step after all robots took their actions."""
+    def move(
+        self, state: State, action: Array, drivetrain: Drivetrain | None = None, lines: Lines | None = None
+    ) -> State:
+        """Return the state one step after all robots took their actions, within their `lines` if they have any."""
         waypoint, velocity = self.task.waypoints(state.position, state.velocity, action)
         if self.environment == "particle":
             return state.replace(position=waypoint, velocity=velocity, ticks=(waypoint,) * TICKS)
         position, heading, command, ticks = state.position, state.heading, state.command, []
+        grip, fence = self.task.grip(state), lines and limits(lines, position, self.arena)
+        waypoint = lines.steer(position, waypoint) if lines else waypoint
         for tick in range(TICKS):
-            earlier = command
-            command = followed = self.steer(position, heading, waypoint, tick)
+            earlier, command = command, self.steer(position, heading, waypoint, tick)
+            if fence:
+                command = guard(stack([position[..., 0], position[..., 1], heading]), command, fence)
+            followed = command
             if drivetrain is not None:
                 followed = drivetrain.grip * (command + drivetrain.lag * (earlier - command))
+            followed = followed if grip is None else grip * followed
             position, heading = drive(position, heading, followed, TICK, self.arena)
             ticks.append(position)
         velocity = (position - ticks[-2]) / TICK
@@ -191,6 +201,10 @@ class Game(OpenSettings):
             raise UserError(f"the task {self.name}'s groups must be the team of `robots`, any scripted, an opponent")
         if len(self.scripted) != sum(group.count for group in scripted):
             raise UserError(f"the task {self.name} may have only one opponent")
+        if self.task.keep_apart and (others or self.environment == "particle"):
+            raise UserError(
+                f"the task {self.name} sets keep_apart, so all of its robots must be of the team, on wheels"
+            )
         check_once(self.names)
         for name in self.names:
             if not (name.isidentifier() and name.isascii() and name.islower()):

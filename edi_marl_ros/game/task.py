@@ -15,6 +15,7 @@ from edi_marl_ros.plugins import Registry
 from edi_marl_ros.settings import Range, Settings, hints
 
 Environment = Literal["particle", "diffdrive"]
+Controller = Literal["simple", "mpc", "agile"]
 Named = Mapping[str, Array]
 ROBOTS = Range(2, 256)
 
@@ -46,7 +47,7 @@ class Task(Settings):
     """Steps of 0.25 s in an episode."""
     environment: Environment = "diffdrive"
     """Point masses, or wheels that follow a waypoint: the thesis's environment A or B."""
-    controller: Literal["simple", "mpc"] = "simple"
+    controller: Controller = "simple"
     wheels: Wheels = field(default_factory=lambda: load_body("elisa3").wheels)
 
     kinds: ClassVar[Mapping[str, Kind]] = {}
@@ -61,6 +62,10 @@ class Task(Settings):
     """Whether robots that overlap push each other apart."""
     layout: ClassVar[tuple[str, ...]] = ()
     """The default features of an observation. If empty, they are all that a robot senses and believes."""
+    estimator: ClassVar[str] = "hold"
+    """How teammates are predicted between messages, unless a recipe says otherwise."""
+    keep_apart = 0.0
+    """If above 0, the metres that a guard from messages keeps between the team's centres. It may be a setting."""
     keys: ClassVar[Mapping[str, str]] = {}
     """Settings that files know by another name."""
     neutral: ClassVar[tuple[str, ...]] = ("environment", "controller", "wheels")
@@ -125,6 +130,10 @@ class Task(Settings):
         if self.pushing:
             force = force + contact(position, self.radii)
         return particle_step(position, velocity, force, self.arena)
+
+    def grip(self, state: State) -> Array | None:
+        """Return the shares of each robot's speed and yaw rate that reach the floor in this step, `(..., robot, 2)`."""
+        return None
 
     def read(self, state: State) -> list[Named]:
         """Return each team robot's `readings` in one world. Only a task that declares `readings` needs this."""

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from edi_marl_ros import archive
-from edi_marl_ros.learn.trainer import Trainer
+from edi_marl_ros.learn.pipeline import AnyTrainer
 
 FORMAT = 2
 FORMAT_1_ORDER = (
@@ -18,13 +18,13 @@ FORMAT_1_ORDER = (
 """Format 1 numbered its tensors. They are in the order that results from sorting the parts of their names by this."""
 
 
-def save(trainer: Trainer, path: Path) -> None:
+def save(trainer: AnyTrainer, path: Path) -> None:
     """Write a checkpoint."""
     arrays = {name: tensor.cpu().numpy() for name, tensor in trainer.state.items()}
     archive.write(path, {"format": FORMAT, "turn": trainer.turn, **arrays})
 
 
-def restore(trainer: Trainer, path: Path) -> None:
+def restore(trainer: AnyTrainer, path: Path) -> None:
     """Put a new trainer of the same recipe where a checkpoint was."""
     with archive.opened(path, "a checkpoint of this recipe (without it, the run starts over)", limit=None) as arrays:
         archive.check_format(found := int(arrays["format"]), FORMAT)

@@ -64,14 +64,16 @@ class RoundDraws(NamedTuple):
 def explore(recipe: Recipe, mind: Mind, pool: Pool | None, level: Tensor, draws: RoundDraws) -> Iterator[Moment]:
     """Play one episode in every world, and one step past its end. `level` is the exploration's ε or σ."""
     game, flaws, (low, high) = recipe.game, recipe.flaws, recipe.talking.between
-    mind = replace(mind, trigger=Trigger(recipe.talking.rule, low + (high - low) * draws.talk))
+    mind = replace(
+        mind, trigger=Trigger(recipe.talking.rule, low + (high - low) * draws.talk, recipe.talking.heartbeat)
+    )
     lag, slip, blur, loss = (3 * draws.flaws - 1).clip(0, 1).unbind(1)
     drivetrain = Drivetrain(flaws.lag * lag, 1 - flaws.slip * slip * draws.grip)
     lost = Link(flaws.loss).outages(draws.link.swapaxes(0, 1), loss)
     jitter = flaws.pose_noise * blur[:, None, None] * draws.pose
     courses = (2 * draws.wander).softmax(-1)
 
-    now = Snapshot.at_start(game, game.start(draws.start), Link())
+    now = Snapshot.at_start(game, game.start(draws.start), Link(flaws.loss))
     for step in range(game.steps + 1):
         state, (error, earlier_error) = now.state, jitter[:, step].unbind(1)
         velocity = state.velocity + (error - earlier_error) / TICK

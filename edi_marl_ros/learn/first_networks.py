@@ -22,7 +22,7 @@ def fresh(recipe: Recipe, generators: Generators) -> tuple[Mind, Network | None]
     copies = 1 if networks.shared or seen.item else game.robots
     symmetry = Symmetry.of(recipe.symmetries, seen.axes, seen.anchor)
     actor = generators.network(copies, seen.own, networks.actor, ACTIONS, "softmax", symmetry, seen.item)
-    mind = Mind(actor, recipe.layout, estimator=recipe.talking.estimating or Estimator())
+    mind = Mind(actor, recipe.layout, estimator=recipe.talking.estimating or Estimator.parse(game.task.estimator))
     if not game.opponent:
         return mind, None
     # An opponent sees its velocity and its position, then an offset for each other robot.

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from typing import TypeAlias
 
 import torch
 
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.learn.ppo import PpoTrainer
 from edi_marl_ros.learn.progress import Progress, Report, quiet
 from edi_marl_ros.learn.recipe import Fit, Opponents, Recipe, Talking
 from edi_marl_ros.learn.stack import open_device
@@ -16,6 +18,8 @@ from edi_marl_ros.play.calibrate import HELD_OUT
 from edi_marl_ros.play.evaluate import Trial, evaluate
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
+
+AnyTrainer: TypeAlias = Trainer | PpoTrainer
 
 JUDGES, JUDGED_EPISODES = 4, 256
 """Opponents from the run's own pool, and episodes against each, by which a checkpoint is chosen."""
@@ -34,12 +38,17 @@ def one_thread() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-def rounds(trainer: Trainer) -> Iterator[Progress]:
+def new_trainer(recipe: Recipe, seeds: Sequence[int], device: str, starts: Sequence[Model] = ()) -> AnyTrainer:
+    """Return the trainer of the recipe's algorithm."""
+    return (PpoTrainer if recipe.ppo else Trainer)(recipe, seeds, open_device(device), starts)
+
+
+def rounds(trainer: AnyTrainer) -> Iterator[Progress]:
     """Train the policies, yielding after each round that left every weight finite."""
     while trainer.turn < trainer.rounds:
         scalars = trainer.round()
         means = torch.stack([*scalars.values()]).mean(1)
-        parts = trainer.learner.actors or trainer.learner.critics
+        parts = trainer.learning
         weights = torch.stack(torch._foreach_norm([array for part in parts for array in part.frozen.arrays]))
         if not torch.cat([means, weights]).isfinite().all():
             raise UserError(f"training diverged by update {trainer.updates:,}; lower optimiser.learning_rate")
@@ -47,23 +56,26 @@ def rounds(trainer: Trainer) -> Iterator[Progress]:
         yield Progress("policies", trainer.updates, trainer.recipe.updates, figures)
 
 
-def finish(trainer: Trainer, report: Report = quiet) -> list[Model]:
+def finish(trainer: AnyTrainer, report: Report = quiet) -> list[Model]:
     """Choose each seed's checkpoint, then fit and calibrate its trigger."""
     recipe, seeds = trainer.recipe, trainer.seeds
     trials = [Trial(JUDGED_EPISODES, seed, first=HELD_OUT) for seed in seeds]
     models = [_best(trainer, index, trial) for index, trial in enumerate(trials)]
     if recipe.trigger is None:
         return models
-    frozen = frozen_trainer(recipe, recipe.trigger, models, seeds, trainer.device)
-    inherit(frozen, trainer)
-    zetas = fit_zeta(frozen, recipe.trigger, report)
+    zetas = [model.mind.zeta for model in models if model.mind.zeta and recipe.ppo]
+    if not zetas:
+        frozen = frozen_trainer(recipe, recipe.trigger, models, seeds, trainer.device)
+        if isinstance(trainer, Trainer):
+            inherit(frozen, trainer)
+        zetas = fit_zeta(frozen, recipe.trigger, report)
     return [with_trigger(m, zeta, recipe.trigger, trial) for m, zeta, trial in zip(models, zetas, trials, strict=True)]
 
 
 def train_seeds(recipe: Recipe, seeds: Sequence[int], device: str = "cpu", starts: Sequence[Model] = ()) -> list[Model]:
     """Train several seeds as one stacked computation. On a GPU, sixteen cost little more than one."""
     with one_thread():
-        trainer = Trainer(recipe, seeds, open_device(device), starts)
+        trainer = new_trainer(recipe, seeds, device, starts)
         for _ in rounds(trainer):
             pass
         return finish(trainer)
@@ -82,7 +94,9 @@ def fit_trigger(model: Model, recipe: Recipe, trial: Trial, device: str = "cpu",
     return with_trigger(replace(model, notes=model.notes | {"trigger": asdict(fit)}), zeta, fit, trial)
 
 
-def _best(trainer: Trainer, index: int, trial: Trial) -> Model:
+def _best(trainer: AnyTrainer, index: int, trial: Trial) -> Model:
+    if isinstance(trainer, PpoTrainer):
+        return trainer.model(index)
     candidates = [trainer.model(index, number) for number in range(len(trainer.candidates) or 1)]
     if len(candidates) == 1:
         return candidates[0]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from edi_marl_ros.comm.belief import Estimator
-from edi_marl_ros.comm.triggers import LIMITS, Trigger, trigger
+from edi_marl_ros.comm.triggers import HEARTBEATS, LIMITS, Trigger, trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import checks
 from edi_marl_ros.game.rules import Game
@@ -103,6 +103,10 @@ class Talking(Settings):
 
     rule: Keyword = "always"
     between: tuple[float, float] = (0.0, 0.0)
+    between_lossy: tuple[float, float] | None = None
+    """The range in PPO's worlds with a lossy link, if it differs."""
+    heartbeat: Annotated[int, HEARTBEATS] = 0
+    """Also send after this many silent steps."""
     estimator: str | None = None
     """How teammates are believed to move between messages. The model keeps it."""
 
@@ -118,7 +122,7 @@ class Talking(Settings):
     def typical(self) -> Trigger:
         """The trigger at the middle of the range. A number beyond the rule's limits acts like the nearest within."""
         middle, limits = sum(self.between) / 2, LIMITS.get(self.rule)
-        return Trigger(self.rule, min(max(middle, limits.low), limits.high) if limits else middle)
+        return Trigger(self.rule, min(max(middle, limits.low), limits.high) if limits else middle, self.heartbeat)
 
 
 @dataclass(frozen=True)
@@ -146,6 +150,21 @@ class Robustness(Settings):
     beta2: Rate = 2.0
     eta: Rate = 0.002
     tolerance: Rate = 0.5
+
+
+@dataclass(frozen=True)
+class Ppo(Settings):
+    """PPO in place of MADDPG. `exploration` gives the σ of its pushes, and `talking.rule: learned` trains ζ too."""
+
+    horizon: Annotated[int, Range(1, 1000)] = 48
+    """Steps of each episode that a round plays."""
+    trace: Share = 0.7
+    """The λ of generalised advantage estimation."""
+    clip: Share = 0.2
+    reach: Annotated[float, Range(0.001, 1000)] = 0.8
+    """Metres at which a teammate's advantage counts half for a robot."""
+    frame: Keyword | None = None
+    """A vector of the observation, such as `course`. The networks see and push in a frame that points along it."""
 
 
 @dataclass(frozen=True)
@@ -194,6 +213,8 @@ class Recipe(Settings):
     talking: Talking = field(default_factory=Talking)
     flaws: Flaws = field(default_factory=Flaws)
     lrrl: Robustness = field(default_factory=Robustness)
+    ppo: Ppo | None = None
+    """Unset, the team learns by MADDPG."""
     trigger: Fit | None = field(default_factory=Fit)
     """Unset, no ζ-network is fitted and the model keeps `talking.rule`."""
 
@@ -206,10 +227,12 @@ class Recipe(Settings):
         if self.learners == "prey" and not self.game.opponent:
             raise UserError(f"{self.game.name} has no opponent that could learn")
         trigger.check(self.talking.rule)
-        if self.talking.rule == "learned" and self.start is None:
+        if self.talking.rule == "learned" and self.start is None and not self.ppo:
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
         if self.trigger and self.trigger.labels != "thesis" and self.game.steps < 2:
             raise UserError("a ζ-network needs game.steps of at least 2, since the start is known")
+        if self.ppo:
+            self._check_ppo(self.ppo)
         self._check_memory()
 
     @property
@@ -237,10 +260,27 @@ class Recipe(Settings):
         """Return the recipe with its layout named, so that it no longer depends on the task's default."""
         return replace(self, networks=replace(self.networks, layout=self.networks.layout or default_layout(self.game)))
 
+    def _check_ppo(self, ppo: Ppo) -> None:
+        talking, exploration = self.talking, self.exploration
+        needs = {
+            "a task without an opponent": not self.game.opponent,
+            "networks.kind: set": self.networks.kind == "set",
+            "networks.symmetric: false; see ppo.frame": not self.networks.symmetric,
+            "candidates: 1, and a team that learns": self.candidates == 1 and self.team_learns,
+            "additive exploration with a floor above 0": exploration.kind == "additive" and exploration.floor > 0,
+        }
+        if talking.rule == "learned":
+            needs["prices above 0 in talking.between"] = min(talking.between + (talking.between_lossy or ())) > 0
+        for need in (need for need, met in needs.items() if not met):
+            raise UserError(f"PPO needs {need}")
+        if ppo.frame:
+            observer(self.game, self.layout).column(ppo.frame)
+
     def _check_memory(self) -> None:
         optimiser, networks, pairs = self.optimiser, self.networks, self.game.robots**2
         units = self.game.robots * sum((*networks.actor, *networks.critic, *networks.prey, 1))
-        limits = {"worlds": MAX_ROUND // (self.game.steps * pairs), "batch": MAX_UNITS // units}
+        steps = min(self.ppo.horizon, self.game.steps) if self.ppo else self.game.steps
+        limits = {"worlds": MAX_ROUND // (steps * pairs), "batch": MAX_UNITS // units}
         if self.lrrl.kernel in ("uniform", "gaussian"):
             limits["round_updates"] = MAX_NOISE // (optimiser.batch * pairs)
         for name, most in limits.items():

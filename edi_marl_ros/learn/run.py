@@ -11,12 +11,10 @@ from edi_marl_ros import files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn import checkpoint as checkpoints
 from edi_marl_ros.learn.logs import logged
-from edi_marl_ros.learn.pipeline import finish, one_thread, rounds
+from edi_marl_ros.learn.pipeline import AnyTrainer, finish, new_trainer, one_thread, rounds
 from edi_marl_ros.learn.progress import Progress, Report, quiet
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.recipe_file import CONFIG, dump_recipe, load_recipe
-from edi_marl_ros.learn.stack import open_device
-from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 
@@ -39,7 +37,7 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
     starts = [] if recipe.start is None else [load(start if resuming and start.is_file() else recipe.start)]
 
     with one_thread(), _claimed(out, resuming):
-        trainer = Trainer(recipe, [recipe.seed], open_device(device), starts)
+        trainer = new_trainer(recipe, [recipe.seed], device, starts)
         files.write_text(out / CONFIG, dump_recipe(recipe))
         for model in starts:
             save(model, start)
@@ -54,7 +52,7 @@ def train(recipe: Recipe, out: Path, resume: bool = False, device: str = "cpu", 
     return model
 
 
-def _train_policies(trainer: Trainer, checkpoint: Path, report: Report) -> None:
+def _train_policies(trainer: AnyTrainer, checkpoint: Path, report: Report) -> None:
     due, latest = 0.0, checkpoint.with_name("latest.npz")
     for progress in _pointing_to(latest, rounds(trainer)):
         if time.monotonic() >= due or progress.done == progress.total:

@@ -59,6 +59,11 @@ class Trainer:
         self._graphed_update = Graphed(self._update)
 
     @property
+    def learning(self) -> list[Trained]:
+        """The networks that show whether training has diverged."""
+        return self.learner.actors or self.learner.critics
+
+    @property
     def state(self) -> dict[str, Tensor]:
         """Every tensor that learning changes, by name. With `turn`, it is all that a run needs to go on."""
         networks = {f"candidates/{number}": by_name(network) for number, network in enumerate(self.candidates)}

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated
 
 from edi_marl_ros import config, files
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, library, stack
 from edi_marl_ros.settings import Range, Settings
 
 
@@ -34,7 +34,7 @@ class Wheels(Settings):
     def command(self, left: Array, right: Array) -> Array:
         """Return the command that the given wheel speeds carry out."""
         scale = self.radius / 2
-        return library(left).stack([(right + left) * scale, (right - left) * (scale / self.half_track)], -1)
+        return stack([(right + left) * scale, (right - left) * (scale / self.half_track)])
 
     def clip(self, command: Array) -> Array:
         """Return what the motors can do of a command."""

@@ -4,13 +4,15 @@ import cmath
 import math
 from functools import cache
 
-from edi_marl_ros.arrays import Array, cast, constant, library, norm
+from edi_marl_ros.arrays import Array, cast, constant, library, norm, stack
 from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 
 MPC_YAW_RATES = (0.0, *(side * rate for rate in (0.5, 1.25, 2.25, 3.5, 5.0, 7.0, 9.0) for side in (1, -1)))
 MPC_TURN_COST = 2e-7
 """Square metres of miss that a yaw rate of 1 rad/s is worth."""
+AGILE_YAW_RATE, AGILE_AIM = 12.0, 0.8
+"""The fastest turn in rad/s, and the angle to the waypoint beyond which it turns on the spot."""
 
 
 def simple(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Wheels) -> Array:
@@ -43,6 +45,17 @@ def mpc(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Whe
     return xp.stack([(speed * cast(yaw_rate == best[..., None], speed)).sum(axis=-1), best], -1)
 
 
+def agile(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Wheels) -> Array:
+    """Turn the nearer end towards the waypoint as fast as it may, and drive there with the speed that is left."""
+    xp, offset = library(position), waypoint - position
+    cos, sin = xp.cos(heading), xp.sin(heading)
+    ahead, left = cos * offset[..., 0] + sin * offset[..., 1], cos * offset[..., 1] - sin * offset[..., 0]
+    error = xp.arctan2(xp.where(ahead < 0, -left, left), abs(ahead))
+    yaw_rate = xp.clip(error / TICK, -AGILE_YAW_RATE, AGILE_YAW_RATE)
+    most = xp.clip(wheels.top_speed - abs(yaw_rate) * wheels.half_track, 0.0, None) * (abs(error) < AGILE_AIM)
+    return stack([xp.clip(ahead / TICK, -most, most), yaw_rate])
+
+
 @cache
 def _arcs(ticks: int, wheels: Wheels) -> tuple[tuple[float, ...], ...]:
     """Tabulate, for each yaw rate, where 1 m/s ends in the robot's frame and how much speed the wheels have left."""
@@ -52,4 +65,4 @@ def _arcs(ticks: int, wheels: Wheels) -> tuple[tuple[float, ...], ...]:
     return tuple(end.real for end in ends), tuple(end.imag for end in ends), limits, rates
 
 
-CONTROLLERS = {"simple": simple, "mpc": mpc}
+CONTROLLERS = {"simple": simple, "mpc": mpc, "agile": agile}

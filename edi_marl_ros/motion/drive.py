@@ -1,6 +1,6 @@
 """Differential-drive motion (Eq. 3-5)."""
 
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, library, stack
 from edi_marl_ros.motion.particle import ARENA, STEP
 
 TICKS = 4
@@ -11,7 +11,7 @@ TICK = STEP / TICKS
 def direction(heading: Array) -> Array:
     """Return the unit vector of a heading."""
     xp = library(heading)
-    return xp.stack([xp.cos(heading), xp.sin(heading)], -1)
+    return stack([xp.cos(heading), xp.sin(heading)])
 
 
 def drive(

@@ -6,7 +6,7 @@ Two robots that keep to their sides of one line cannot touch. `bisectors` draws 
 
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, constant, library, norm, ring
+from edi_marl_ros.arrays import Array, library, norm, ring, stack
 from edi_marl_ros.motion.drive import TICK
 
 
@@ -47,8 +47,8 @@ def bisectors(position: Array, radius: Array) -> HalfPlanes:
 
 def walls(position: Array, half_side: Array) -> HalfPlanes:
     """Give each of `(..., 2)` positions the four lines of a square about the origin."""
-    zeros = library(position).zeros_like(position[..., :1])
-    normal = constant(((1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)), position) + zeros[..., None]
+    zero = library(position).zeros_like(position[..., 0])
+    normal = stack([stack([zero + 1, zero, zero - 1, zero]), stack([zero, zero + 1, zero, zero - 1])])
     return HalfPlanes(normal, 0 * normal[..., 0] + half_side)
 
 
@@ -63,7 +63,7 @@ def guard(pose: Array, command: Array, half_planes: HalfPlanes, seconds: Array =
     wanted = advance(half_planes.normal, pose[..., 2:] + turn / 2, speed * seconds, swing + abs(turn) / 2)
     slack = xp.clip(half_planes.slack(pose[..., :2]), 0.0, None)
     share = xp.where(wanted <= slack, 1.0, xp.minimum(slack, wanted) / xp.clip(wanted, 1e-30, None))
-    return xp.concatenate([xp.nan_to_num(speed * xp.amin(share, axis=-1, keepdims=True)), command[..., 1:]], -1)
+    return stack([xp.nan_to_num(speed[..., 0] * xp.amin(share, axis=-1)), command[..., 1]])
 
 
 def advance(normal: Array, heading: Array, distance: Array, swing: Array) -> Array:

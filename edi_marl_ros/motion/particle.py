@@ -1,6 +1,6 @@
 """Particle motion (Eq. 3-1 to 3-3): all of environment A, and the waypoint generator of the others."""
 
-from edi_marl_ros.arrays import Array, constant, library, norm, relu
+from edi_marl_ros.arrays import Array, constant, library, norm, relu, stack
 
 STEP = 0.25
 """Seconds between two decisions."""
@@ -20,7 +20,7 @@ def thrust(action: Array) -> Array:
 def action_of(push: Array) -> Array:
     """Return the five numbers of an action that gives a 2-D push, each part of which is cut to ±1."""
     xp, x, y = library(push), push[..., 0], push[..., 1]
-    return xp.clip(xp.stack([0 * x, x, -x, y, -y], -1), 0.0, 1.0)
+    return xp.clip(stack([0 * x, x, -x, y, -y]), 0.0, 1.0)
 
 
 def contact(position: Array, radii: tuple[float, ...]) -> Array:

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from edi_marl_ros import chance
-from edi_marl_ros.arrays import worlds_innermost
+from edi_marl_ros.arrays import keep_freed_memory, worlds_innermost
 from edi_marl_ros.comm.link import Link, lost
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import starts
@@ -40,9 +40,10 @@ def begin(game: Game, trial: Trial, episodes: range, *repeats: int) -> tuple[Sna
     """Return the start of some of a trial's episodes, as `(*repeats, episode, ...)`, and each step's randomness."""
     chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.robots).swapaxes(0, 1)
     outages = lost(trial.link, trial.seed, episodes, game.steps, game.robots)
-    later = (np.broadcast_to(d, (*repeats, *d.shape)) for d in starts.step_draws(game, trial.seed, episodes))
+    later = (np.broadcast_to(d.T.copy().T, (*repeats, *d.shape)) for d in starts.step_draws(game, trial.seed, episodes))
     first = np.tile(chance.uniform(trial.seed, "start", episodes, game.shapes.start_draws, 1), (*repeats, 1, 1, 1))
     state = game.start(worlds_innermost(first)[..., 0])
+    state = state.replace(position=worlds_innermost(state.position))
     return Snapshot.at_start(game, state, trial.link), list(map(StepDraws, chances, outages, later))
 
 
@@ -61,7 +62,7 @@ def batches(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Iterator[
     """Yield scores as `(opponent, episode)` arrays, some episodes at a time. By default the opponent is its own."""
     game, panel = model.game, [model.against(other) for other in prey] or [model]
     episodes, empty = range(trial.first, trial.first + trial.episodes), no_score(game)
-    np.empty(2**21)  # Once it has freed a large block, glibc stops handing each step's memory back to the kernel.
+    keep_freed_memory()
     size = max(min(BATCH_ROBOTS // game.robots, BATCH_PAIRS // game.robots**2) // len(panel), 1)
     for offset in range(0, trial.episodes, size):
         score, (start, draws) = empty, begin(game, trial, episodes[offset : offset + size], len(panel))

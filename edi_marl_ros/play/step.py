@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, constant, library
+from edi_marl_ros.arrays import Array, constant, library, ring
 from edi_marl_ros.comm.belief import Belief, stamp
-from edi_marl_ros.comm.link import InFlight, Link, broadcast, nothing_in_flight
+from edi_marl_ros.comm.link import InFlight, Link, Packets, broadcast, nothing_in_flight
 from edi_marl_ros.game.rules import Drivetrain, Game
 from edi_marl_ros.game.shapes import start_values
 from edi_marl_ros.game.state import State
+from edi_marl_ros.motion.lines.keeping import Lines, lines_at_start
+from edi_marl_ros.motion.lines.promised import addressed
 from edi_marl_ros.team.mind import Decision, Mind
 from edi_marl_ros.team.observation import opponent_observation
 from edi_marl_ros.team.policy import Memory
@@ -30,12 +32,20 @@ class Snapshot(NamedTuple):
     last_observation: Array | None = None
     """Each robot's observation when it last sent; None before the first step."""
     memory: Memory = None
+    lines: Lines | None = None
+    """The guard's, in a task that sets `keep_apart`."""
+    notes_in_flight: InFlight = ()
+    """What the messages on their way carry for the guard."""
 
     @classmethod
     def at_start(cls, game: Game, state: State, link: Link) -> "Snapshot":
         """Begin episodes. The team's start positions are known to all."""
         belief = Belief.at_start(start_values(game.shapes.message, state.position[..., : game.robots, :]))
-        return cls(state, belief, link, nothing_in_flight(belief, link.delay), constant((0.0,), state.position)[0])
+        now = cls(state, belief, link, nothing_in_flight(belief, link.delay), constant((0.0,), state.position)[0])
+        if not game.task.keep_apart:
+            return now
+        seat = constant(tuple(range(game.robots)), state.position)
+        return now._replace(lines=lines_at_start(belief.last[..., :2], game.task.keep_apart, link, seat))
 
 
 class StepDraws(NamedTuple):
@@ -82,9 +92,11 @@ def talk(
     """
     state = measured or now.state
     senses, seat = game.senses(state), constant(tuple(range(game.robots)), state.position)
-    view = mind.view(game, senses, now.belief, now.step, seat)
+    view = mind.before_talk(game, mind.view(game, senses, now.belief, now.step, seat), now.belief, now.step, now.lines)
     cue, fired = mind.decide(game, view, now.last_observation, now.step, draws.chance)
-    decision = Decision(cue, library(seat).broadcast_to(fired if send is None else send, cue.age.shape))
+    if send is not None:
+        fired = send | view.lines.must_send(view.crowd) if view.lines else send
+    decision = Decision(cue, library(seat).broadcast_to(fired, cue.age.shape))
 
     lost = draws.lost
     if now.link.range is not None:
@@ -92,6 +104,11 @@ def talk(
     belief, in_flight = broadcast(now.belief, now.in_flight, decision.send, stamp(game.message(senses), now.step), lost)
 
     view = mind.view(game, senses, belief, now.step, seat)
+    if now.lines:
+        lines, notes = cue.view.lines.speak(cue.view.crowd, decision.send)
+        now, post = _carry(now, decision.send, notes, lost)
+        view = mind.after_talk(game, view, belief, now.step, lines, post)
+        now = now._replace(lines=view.lines)
     seen_by_opponent = opponent_observation(state) if game.opponent else state.heading[..., :0]
     heard = now._replace(belief=belief, in_flight=in_flight, last_observation=decision.last_observation())
     return heard, Talk(cue, decision.send, view, mind.observe(game, view), seen_by_opponent)
@@ -110,5 +127,14 @@ def move(
     game: Game, heard: Snapshot, action: Array, draws: StepDraws, drivetrain: Drivetrain | None = None
 ) -> tuple[State, Snapshot]:
     """Carry out all robots' actions. Returns the state at which they arrive, and the beginning of the next step."""
-    arrived = game.move(heard.state, action, drivetrain)
+    arrived = game.move(heard.state, action, drivetrain, heard.lines)
     return arrived, heard._replace(state=game.advance(arrived, draws.task), step=heard.step + 1)
+
+
+def _carry(now: Snapshot, send: Array, notes: Array, lost: Array) -> tuple[Snapshot, Packets]:
+    """Put the guard's notes on the air. Returns who is heard, `(..., receiver, sender)`, and the notes that arrive."""
+    sent = ring(send[..., None])[..., 0]
+    queue = (*now.notes_in_flight, Packets(sent[..., 1:] & ~lost, addressed(notes) if notes.shape[-1] else notes))
+    (delivered, notes), due = queue[0], len(queue) > now.link.delay
+    heard = library(notes).concatenate([sent[..., :1], delivered & due], -1)
+    return now._replace(notes_in_flight=queue[due:]), Packets(heard, notes)

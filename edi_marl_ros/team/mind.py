@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from edi_marl_ros.arrays import Array, library
 from edi_marl_ros.comm.belief import Belief, Estimator
+from edi_marl_ros.comm.link import Packets
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.state import Fields
+from edi_marl_ros.motion.lines.geometry import Crowd
+from edi_marl_ros.motion.lines.keeping import Lines
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import observer
 from edi_marl_ros.team.policy import Memory, Policy
@@ -50,6 +53,28 @@ class Mind:
         estimator, schema = LINE if self.trigger.rule == "predict" else self.estimator, game.shapes.message
         return View(senses, estimator.predict(belief, step, schema, game.arena), belief.age(step), seat, schema)
 
+    def crowd(self, game: Game, view: View, belief: Belief, step: Array) -> Crowd:
+        """Return what the guard draws its lines from. A pair must agree on it, so the trigger has no say in it."""
+        schema, believed = view.schema, view.believed
+        if self.trigger.rule == "predict":
+            believed = self.estimator.predict(belief, step, schema, game.arena)
+        goal = schema.columns.get("goal", schema.columns["position"])
+        own = game.message(view.senses)[..., goal]
+        return Crowd(view.senses.position, own, belief.last[..., :2], believed[..., :2], believed[..., goal])
+
+    def before_talk(self, game: Game, view: View, belief: Belief, step: Array, lines: Lines | None) -> View:
+        """Begin a step of the guard, if there is one, and add its lines to a view."""
+        if lines is None:
+            return view
+        crowd = self.crowd(game, view, belief, step)
+        return view.with_lines(lines.prepare(crowd), crowd)
+
+    def after_talk(self, game: Game, view: View, belief: Belief, step: Array, lines: Lines, post: Packets) -> View:
+        """Let the guard hear who has sent, `(..., sender)`, and their notes for it. Then add its lines to a view."""
+        expected = self.estimator.predict(belief, step + 1, view.schema, game.arena)[..., :2]
+        crowd = self.crowd(game, view, belief, step)._replace(expected=expected)
+        return view.with_lines(lines.hear(crowd, *post), crowd)
+
     def observe(self, game: Game, view: View) -> Array:
         """Return what the networks are shown."""
         return observer(game, self.layout)(view)
@@ -59,7 +84,8 @@ class Mind:
         observation = self.observe(game, view)
         last = observation if last_observation is None else last_observation
         cue = Cue(view, observation, last, step, view.seat / game.robots, chance, self.zeta)
-        return Decision(cue, self.trigger.fires(cue))
+        send = self.trigger.fires(cue)
+        return Decision(cue, send | view.lines.must_send(view.crowd) if view.lines else send)
 
     def act(self, view: View, observation: Array, memory: Memory) -> tuple[Array, Memory]:
         """Return the actions, and what the policy remembers afterwards."""

@@ -13,6 +13,7 @@ from edi_marl_ros.comm.belief import Estimator
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.team.frame import Frame
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network, Normaliser, SetNetwork
@@ -32,6 +33,7 @@ class _Shape:
     normaliser: Normaliser | None = None
     own: int | None = None
     item: int | None = None
+    frame: Frame | None = None
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ def load(name: str | Path) -> Model:
     """Read a shipped model such as `tag`, a model file, or the model of a run folder. Or play a policy by its name."""
     if is_policy(name):
         game = Game(task=policies[str(name).lower()].task)
-        return Model(game, Mind(Policy(str(name).lower())), load(game.name).prey if game.opponent else None)
+        mind = Mind(Policy(str(name).lower()), estimator=Estimator.parse(game.task.estimator))
+        return Model(game, mind, load(game.name).prey if game.opponent else None)
     with archive.opened(locate(name), "a model") as arrays:
         return _read(arrays)
 
@@ -117,4 +120,4 @@ def _network(arrays: Mapping[str, np.ndarray], name: str, shape: _Shape) -> Netw
     weights = tuple(arrays[f"{name}/w{index}"].astype(float) for index in range(shape.layers))
     biases = tuple(arrays[f"{name}/b{index}"].astype(float) for index in range(shape.layers))
     shared = weights, biases, shape.activation, shape.output, shape.symmetry, shape.normaliser
-    return SetNetwork(*shared, shape.own or 0, shape.item) if shape.item else Network(*shared)
+    return SetNetwork(*shared, shape.own or 0, shape.item, shape.frame) if shape.item else Network(*shared)

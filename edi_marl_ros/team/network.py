@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from edi_marl_ros import config
 from edi_marl_ros.arrays import Array, affine, constant, library, relu, softmax
 from edi_marl_ros.errors import UserError, check_known
+from edi_marl_ros.motion.particle import action_of
+from edi_marl_ros.team.frame import Frame
 from edi_marl_ros.team.symmetry import Symmetry
 
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
@@ -23,8 +25,10 @@ OUTPUTS: dict[str, Callable[[Array], Array]] = {
     "clip": lambda x: library(x).clip(x, 0.0, 1.0),
     "tanh": lambda x: (library(x).tanh(x) + 1) / 2,
     "linear": lambda x: x,
+    "exp": lambda x: library(x).exp(library(x).clip(x, None, 30.0)),
+    "push": action_of,
 }
-"""`tanh` is stretched over an action's range of 0 to 1, as SAC and TD3 do."""
+"""`tanh` is stretched over an action's range of 0 to 1, as SAC and TD3 do. `push` makes an action of an `(x, y)`."""
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,7 @@ class Network:
                 raise UserError(
                     f"the {name} does not fit this game: a layer of shape {weight.shape} gets {size} inputs"
                 )
+        outputs = 2 if self.output == "push" and outputs > 1 else outputs
         if self.weights[-1].shape[2] != outputs:
             raise UserError(f"the {name} has {self.weights[-1].shape[2]} outputs, not {outputs}")
         if not all(np.isfinite(array).all() for array in self.arrays):
@@ -191,8 +196,26 @@ class SetNetwork(Network):
     """How many inputs come before the set."""
     item: int = 1
     """How many inputs each item takes."""
+    frame: Frame | None = None
+    """If set, it sees its inputs in this frame, and gives a `push` in it."""
 
     ENCODING = 2
+
+    def logits(self, x: Array) -> Array:
+        """Evaluate all but the output function."""
+        if self.frame is None:
+            return super().logits(x)
+        direction = self.frame.direction(x)
+        y = super().logits(self.frame.into(x, *direction))
+        return self.frame.out_of(y, *direction) if self.output == "push" else y
+
+    def check(self, name: str, robots: int, inputs: int, outputs: int) -> None:
+        """Refuse a network that cannot serve so many robots with so many inputs and outputs."""
+        super().check(name, robots, inputs, outputs)
+        if (frame := self.frame) and (
+            frame.size != inputs or not {frame.anchor} <= {*frame.vectors} <= {*range(inputs - 1)}
+        ):
+            raise UserError(f"the {name}'s frame does not fit its {inputs} inputs")
 
     def _inputs(self, size: int) -> list[int]:
         sizes = super()._inputs(self.own + self.item if (size - self.own) % self.item == 0 < size - self.own else size)

@@ -13,6 +13,7 @@ from edi_marl_ros.game.shapes import POSITION, VELOCITY
 from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.settings import Range
+from edi_marl_ros.team import guarded
 from edi_marl_ros.team.symmetry import Axes, axes_of
 from edi_marl_ros.team.view import View
 
@@ -39,19 +40,29 @@ class Observer:
     def __init__(self, game: Game, layout: tuple[str, ...]) -> None:
         known, schema = features(game), game.shapes.message
         name, _, count = layout[-1].partition(":")
-        self.item = schema.size + 1 if name == "neighbours" else 0
+        sets = {"neighbours": ((*axes_of(*schema.fields), ""), _neighbours)}
+        sets |= {"lines": (guarded.LINE, guarded.nearest_lines)} if game.task.keep_apart else {}
+        self.item = len(sets[name][0]) if name in sets else 0
         plain = layout[:-1] if self.item else layout
-        if any(name.startswith("neighbours") for name in plain):
-            raise UserError("neighbours must be the last feature of a layout")
-        check_known("observation feature", plain, [*known, "neighbours"])
+        for early in {name.partition(":")[0] for name in plain} & sets.keys():
+            raise UserError(f"{early} must be the last feature of a layout")
+        check_known("observation feature", plain, [*known, *sets])
         self._features = [known[name] for name in plain]
         self.own = sum(len(feature.axes) for feature in self._features)
         if self.item:
-            NEIGHBOURS.check("neighbours", nearest := config.build(int, count, "the K in neighbours:K"))
-            self._features.append(Feature((*axes_of(*schema.fields), "") * nearest, partial(_neighbours, nearest)))
+            NEIGHBOURS.check(name, nearest := config.build(int, count, f"the K in {name}:K"))
+            self._features.append(Feature(sets[name][0] * nearest, partial(sets[name][1], nearest)))
         self.axes = tuple(axis for feature in self._features for axis in feature.axes)
-        before = self._features[: plain.index("position")] if "position" in plain else None
-        self.anchor = None if before is None else sum(len(feature.axes) for feature in before)
+        self._names = plain
+        self.anchor = self.column("position") if "position" in plain else None
+
+    def column(self, name: str) -> int:
+        """Return where a feature that starts with a vector begins."""
+        vectors = [
+            name for name, feature in zip(self._names, self._features, strict=False) if feature.axes[:1] == ("x",)
+        ]
+        check_known("observed vector", [name], vectors)
+        return sum(len(feature.axes) for feature in self._features[: self._names.index(name)])
 
     def __call__(self, view: View) -> Array:
         """Return the observation."""
@@ -72,6 +83,13 @@ def features(game: Game) -> dict[str, Feature]:
         "ages": Feature(("",) * robots, lambda view: staleness(view.age)),
         "seat": Feature(("",) * robots, _one_hot),
     }
+    if game.task.keep_apart:
+        shared |= {
+            "course": Feature(guarded.VECTOR, guarded.course),
+            "inward": Feature(guarded.VECTOR, lambda view: view.senses.position / -game.arena),
+            "drift": Feature(guarded.DRIFT, guarded.drift),
+            "guard": Feature(guarded.GUARD, guarded.guard),
+        }
     sensed = (VELOCITY, POSITION, *game.shapes.senses.fields)
     check_once(f"the feature {name}" for name in [*shared, "neighbours", *(field.name for field in sensed)])
     return {field.name: Feature(axes_of(field), _sense(field)) for field in sensed} | shared
@@ -84,6 +102,8 @@ def default_layout(game: Game) -> tuple[str, ...]:
 
 def for_any_size(layout: tuple[str, ...], neighbours: int) -> tuple[str, ...]:
     """Return a layout with the nearest teammates in place of all."""
+    if layout[-1].startswith("lines:"):
+        return layout
     kept = [name for name in layout if name != "teammates" and not name.startswith("neighbours")]
     own = dict.fromkeys("age" if name == "ages" else name for name in [*kept, "told", "age"])
     return (*own, f"neighbours:{neighbours}")

@@ -10,8 +10,10 @@ import numpy as np
 
 from edi_marl_ros.arrays import Array, converted, to_numpy
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.deliver import FULL_PUSH
 from edi_marl_ros.game.state import Fields
 from edi_marl_ros.game.task import tasks
+from edi_marl_ros.motion.lines.geometry import way
 from edi_marl_ros.motion.particle import ACTIONS, DAMPING, STEP, action_of
 from edi_marl_ros.plugins import Registry, blaming
 from edi_marl_ros.team.view import View
@@ -94,3 +96,9 @@ def towards(senses: Fields, target: Array, gain: float = 3.0) -> Array:
 
 def _classes(function: Callable[..., Array]) -> list[type]:
     return [value for value in getattr(function, "__globals__", {}).values() if isinstance(value, type)]
+
+
+@policy(task="deliver", batched=True)
+def direct(view: View) -> Array:
+    """Drive straight for the goal, and leave the rest to the guard."""
+    return way(view.senses.position, view.senses.goal, 0.4) / FULL_PUSH

@@ -19,24 +19,27 @@ from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.shapes import POSITION, VELOCITY, start_values
 from edi_marl_ros.game.state import Fields
-from edi_marl_ros.motion.drive import TICKS
+from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.guard import bisectors, guard, walls
+from edi_marl_ros.motion.lines.keeping import limits
+from edi_marl_ros.motion.lines.promised import note_size
 from edi_marl_ros.settings import Range
 from edi_marl_ros.team.inputs import REACH, checked
+from edi_marl_ros.team.keeper import Keeper
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.policy import Memory
 from edi_marl_ros.team.triggers import Cue
 from edi_marl_ros.team.view import View
 
 HEADING = Field("heading", "scalar", ())
-STEPS = Range(0, LAST_STEP)
+STEPS, HOLDS, SWINGS = Range(0, LAST_STEP), Range(0.001, 10), Range(0, 4)
 
 
 class Robot:
     """One robot of a team, which `Model.robot` makes. It is one row of the batch that training and `evaluate` play.
 
     After `reset`, each step of 0.25 s is `sense`, then `receive` for whatever has arrived, then `drive` four times.
-    Teammates need not begin together, and may begin again.
+    Teammates need not begin together, and may begin again, unless `link` is promised to be perfect.
 
     Attributes:
         team: The team's names in ring order, this one first.
@@ -57,6 +60,8 @@ class Robot:
         self._seat = np.float64(self.seat)
         self._cue: Cue | None = None
         self._action: np.ndarray | None = None
+        self._keeper: Keeper | None = None
+        self._view: View | None = None
 
     @property
     def trigger(self) -> Trigger:
@@ -65,7 +70,7 @@ class Robot:
 
     @trigger.setter
     def trigger(self, trigger: Trigger) -> None:
-        self.mind = replace(self.mind, trigger=trigger)
+        self.mind, self._view = replace(self.mind, trigger=trigger), None
 
     @property
     def zeta(self) -> float:
@@ -75,7 +80,9 @@ class Robot:
     @property
     def view(self) -> View:
         """What it knows now. Senders are in the order of `team`."""
-        return self.mind.view(self.game, self._sensed().view.senses, self._belief, self.step, self._seat)
+        if self._view is None:
+            self._view = self._look(self._sensed().view.senses)
+        return self._view
 
     def reset(self, starts: Mapping[str, Sequence[float]], episode: int | None = None) -> None:
         """Begin an episode, by default the next, from the start `(x, y)` of every robot of the team."""
@@ -88,7 +95,8 @@ class Robot:
         self._belief, self._last_observation, self._cue, self.step = Belief(known, known), None, None, -1
         self._memory: Memory = None
         self._next_memory: Memory = None
-        self._action, self._drawn = None, -1
+        self._action, self._view, self._drawn = None, None, -1
+        self._keeper = Keeper(self.game, self.team, position, self.link) if self.game.task.keep_apart else None
 
     def sense(
         self,
@@ -113,15 +121,25 @@ class Robot:
         if self.episode < 0:
             raise UserError("call reset before sense")
         senses = self._senses(position, velocity, heading, readings, named)
-        self.step = self.step + 1 if step is None else self._checked_step(step)
+        step, keeper = self.step + 1 if step is None else self._checked_step(step), self._keeper
+        if keeper and keeper.public and keeper.due:
+            keeper.settle(self.view)
+        if keeper and step != self.step + 1:
+            keeper.doubt(f"step {step} followed step {self.step}")
+        self.step, self._view = step, None
         view = self.mind.view(self.game, senses, self._belief, self.step, self._seat)
+        view = self.mind.before_talk(self.game, view, self._belief, self.step, keeper.lines if keeper else None)
         self._cue, send = self.mind.decide(self.game, view, self._last_observation, self.step, self._chance())
         self._memory, self._action, self._tick, self._news = self._next_memory, None, 0, False
         self._last_observation = self._cue.observation if send else self._cue.last_observation
-        if not send:
-            return None
-        message = Message(self.name, self.step, tuple(self.game.message(senses).tolist()))
-        self._hear(message, self.step)
+        notes, message = keeper.speak(view, send) if keeper else [], None
+        if send:
+            message = Message(self.name, self.step, (*self.game.message(senses).tolist(), *notes))
+            self._hear(message, self.step)
+        if keeper:
+            waiting, keeper.early, self._news = keeper.early, [], True
+            for early in waiting:
+                self._take(*early)
         return message
 
     def receive(self, data: Message | Sequence[Any] | bytes | None) -> bool:
@@ -129,11 +147,16 @@ class Robot:
 
         Returns False if it is dropped: damaged, not a teammate's, repeated, or overtaken by a later one.
         """
-        message = None if data is None or self.episode < 0 else read(data, self._senders, self.game.shapes.message.size)
+        if data is None or self.episode < 0:
+            return False
+        size, keeper = self.game.shapes.message.size, self._keeper
+        message = read(data, self._senders, keeper.size if keeper else size)
+        if message is None and keeper and read(data, self._senders, size + note_size(self.game.robots)):
+            keeper.doubt("a teammate was not")
         if message is None or max(map(abs, message.values[:2])) > REACH * self.game.arena:
             return False
         if (step := self._orders[message.sender].admit(message, self.step)) is not None:
-            self._hear(message, step)
+            self._take(message, step)
         return step is not None
 
     def act(self) -> np.ndarray:
@@ -150,10 +173,17 @@ class Robot:
         view, game = self.view, self.game
         known = {(self.seat + k) % game.robots: place for k, place in enumerate(view.team)}
         known |= {**game.task.spotted(view.senses), self.seat: view.senses.position}
-        return game.own_waypoint(self.seat, known, view.senses.velocity, self.act())
+        waypoint = game.own_waypoint(self.seat, known, view.senses.velocity, self.act())
+        return view.lines.steer(view.senses.position, waypoint) if view.lines else waypoint
 
     def drive(
-        self, position: ArrayLike, heading: float, others: ArrayLike = (), keep_apart: float = 0.1
+        self,
+        position: ArrayLike,
+        heading: float,
+        others: ArrayLike = (),
+        keep_apart: float = 0.1,
+        seconds: float = TICK,
+        swing: float = 0.0,
     ) -> tuple[float, float]:
         """Return the speed in m/s and the yaw rate in rad/s for the next tick. Call it four times a step.
 
@@ -164,19 +194,28 @@ class Robot:
             heading: Where it faces now.
             others: The measured `(x, y)` of other robots, if there is a way to measure them. Only the guard sees these.
             keep_apart: Metres that the guard keeps between its centre and theirs, if they are guarded too.
+            seconds: The longest that this command may stay in force, counted from when the pose was measured.
+            swing: Radians by which the true heading may differ from `heading`.
         """
-        game, waypoint = self.game, self.waypoint()
+        game, keeper, senses = self.game, self._keeper, self._sensed().view.senses
         place, facing = checked(game, POSITION, position), checked(game, HEADING, heading)
+        HOLDS.check("seconds", seconds)
+        SWINGS.check("swing", swing)
+        if keeper and keeper.due:  # It may only accept a line that it is behind now.
+            heard = self.view if np.array_equal(place, senses.position) else self._look(senses.replace(position=place))
+            keeper.settle(heard)
+            self._view = heard if heard is self._view else None
+        waypoint = self.waypoint()
         tick, self._tick = self._tick, self._tick + 1
-        if tick >= 2 * TICKS:
+        if tick >= 2 * TICKS or (keeper and keeper.broken):
             return 0.0, 0.0
-        lines = walls(place, game.arena)
+        lines = limits(keeper.lines, place, game.arena) if keeper else walls(place, game.arena)
         if count := len(others):  # type: ignore[arg-type]
             measured = checked(game, Field("others", "point", (count, 2)), others)
             normal, offset = bisectors(np.vstack([place, measured]), keep_apart / 2)
             lines = lines.joined(type(lines)(normal[0], offset[0]))
         command = game.steer(place, facing, waypoint, min(tick, TICKS - 1))
-        speed, yaw_rate = guard(np.append(place, facing), command, lines).tolist()
+        speed, yaw_rate = guard(np.append(place, facing), command, lines, seconds, swing).tolist()
         return speed, yaw_rate
 
     def _senses(
@@ -218,9 +257,22 @@ class Robot:
             self._drawn, self._chances = lap, draws[0, :, self.seat].copy()
         return self._chances[step]
 
+    def _look(self, senses: Fields) -> View:
+        """Return the view on all that has been heard."""
+        game, mind, keeper = self.game, self.mind, self._keeper
+        view = mind.view(game, senses, self._belief, self.step, self._seat)
+        if keeper and keeper.due:
+            return mind.after_talk(game, view, self._belief, self.step, keeper.lines, keeper.post)
+        return view.with_lines(keeper.lines, mind.crowd(game, view, self._belief, self.step)) if keeper else view
+
+    def _take(self, message: Message, step: int) -> None:
+        if self._keeper is None or self._keeper.note(message, step, self.step):
+            self._hear(message, step)
+
     def _hear(self, message: Message, step: int) -> None:
-        self._belief = self._belief.hear(self._masks[message.sender], np.array((*message.values, step)))
-        self._action, self._news = None, True
+        values = message.values[: self.game.shapes.message.size]
+        self._belief = self._belief.hear(self._masks[message.sender], np.array((*values, step)))
+        self._action, self._view, self._news = None, None, True
 
     def _sensed(self) -> Cue:
         if self._cue is None:

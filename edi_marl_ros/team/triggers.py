@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from edi_marl_ros.arrays import Array, library, norm
+from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.team import guarded
 from edi_marl_ros.team.network import Network, SetNetwork
 from edi_marl_ros.team.observation import staleness
 from edi_marl_ros.team.view import View
@@ -60,3 +62,35 @@ class Cue:
 def zeta_inputs(observation: Array, last_observation: Array, age: Array) -> Array:
     """Lay out a ζ-perceptron's inputs: the observation, its change since the last message, and that message's age."""
     return library(observation).concatenate([observation, observation - last_observation, staleness(age)], -1)
+
+
+@trigger
+def moved(cue: Cue, metres: Array) -> Array:
+    """Send this far from the last message's position, wherever teammates predict it to be."""
+    return norm(_guarded(cue).crowd.reported[..., 0, :] - cue.view.senses.position) > metres
+
+
+@trigger
+def changed(cue: Cue, metres: Array) -> Array:
+    """Send once teammates' estimates of its position and its goal are this far off together."""
+    return cue.error + norm(_guarded(cue).crowd.goals[..., 0, :] - cue.view.crowd.goal) > metres
+
+
+@trigger
+def blocked(cue: Cue, share: Array) -> Array:
+    """Send while the guard's lines take more than this share of the way ahead."""
+    return 1 - guarded.free_way(_guarded(cue)) > share
+
+
+@trigger
+def blocking(cue: Cue, metres: Array) -> Array:
+    """Send once the upcoming lines would give teammates this much more room."""
+    return guarded.room_given(_guarded(cue)).sum(axis=-1) > metres
+
+
+def _guarded(cue: Cue) -> View:
+    if cue.view.lines is None:
+        raise UserError(
+            "this trigger reads the guard's lines, so it needs a task that sets keep_apart, such as deliver"
+        )
+    return cue.view

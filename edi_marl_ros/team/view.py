@@ -1,10 +1,12 @@
 """All that one robot knows at one step."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edi_marl_ros.arrays import Array
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.game.state import Fields
+from edi_marl_ros.motion.lines.geometry import Crowd
+from edi_marl_ros.motion.lines.keeping import Lines
 
 
 class View(NamedTuple):
@@ -23,6 +25,16 @@ class View(NamedTuple):
     """Its number in the team, from 0."""
     schema: Schema
     """The fields of a message."""
+    lines: Any = None
+    """In a task that sets `keep_apart`, the guard's `Lines`."""
+    crowd: Any = None
+    """With `lines`, the `Crowd` from which they are drawn."""
+    room: Any = None
+    """With `lines`, how free each teammate is now, and would be with the upcoming lines."""
+
+    def with_lines(self, lines: Lines, crowd: Crowd) -> "View":
+        """Return the view with the guard's part."""
+        return self._replace(lines=lines, crowd=crowd, room=lines.room(crowd))
 
     @property
     def team(self) -> Array:

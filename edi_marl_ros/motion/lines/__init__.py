@@ -1,0 +1,1 @@
+"""The guard from messages: how two robots come to share a line between them without ever measuring each other."""

@@ -1,0 +1,62 @@
+"""What a robot that is guarded by messages observes. All of it is bounded, so it looks alike in any arena."""
+
+from edi_marl_ros.arrays import Array, cast, flatten, library, norm, rows, smallest, stack
+from edi_marl_ros.motion.lines.geometry import reach, way
+from edi_marl_ros.motion.lines.public import PublicLines
+from edi_marl_ros.team.view import View
+
+AHEAD = 0.5
+"""Metres of a way that count."""
+VECTOR, SCALAR = ("x", "y"), ("",)
+DRIFT = VECTOR * 2 + SCALAR * 2
+GUARD = SCALAR * 6
+LINE = VECTOR * 4 + SCALAR * 5
+
+
+def course(view: View) -> Array:
+    """Return the way to its goal."""
+    return way(view.crowd.position, view.crowd.goal, AHEAD) / AHEAD
+
+
+def drift(view: View) -> Array:
+    """Return what teammates believe of it: how far off, on what course, how wrong the goal is, and for how long."""
+    xp, crowd = library(view.age), view.crowd
+    believed, goal = crowd.believed[..., 0, :], crowd.goals[..., 0, :]
+    scalars = stack([_squash(norm(goal - crowd.goal)), _squash(view.age[..., 0] / 20)])
+    return xp.concatenate([4 * way(crowd.position, believed, AHEAD), way(believed, goal, AHEAD) / AHEAD, scalars], -1)
+
+
+def free_way(view: View) -> Array:
+    """Return the share of the way ahead that its lines allow."""
+    start, ahead = view.crowd.position[..., None, :], AHEAD * course(view)[..., None, :]
+    return library(start).amin(reach(view.lines.obeyed, start, ahead), axis=-1)
+
+
+def room_given(view: View) -> Array:
+    """Return the metres by which the upcoming lines would free each teammate."""
+    now, then = view.room
+    return library(now).clip(then - now, 0.0, AHEAD)
+
+
+def guard(view: View) -> Array:
+    """Return which lines it uses, whether it must send, how free it is, and what its teammates stand to gain."""
+    xp, lines, free, given = library(view.age), view.lines, free_way(view), room_given(view)
+    public, forced = 0 * free + isinstance(lines, PublicLines), cast(lines.must_send(view.crowd), free)
+    gains = _squash(given.sum(axis=-1)), 4 * xp.amax(given, axis=-1), _squash(xp.amin(view.room[0], axis=-1))
+    return stack([public, forced, free, *gains])
+
+
+def nearest_lines(count: int, view: View) -> Array:
+    """Return, for the teammates that matter most, where each is and is going, and its present and upcoming line."""
+    xp, crowd, (now, then) = library(view.age), view.crowd, view.room
+    others, line, upcoming = crowd.believed[..., 1:, :], view.lines.tightest(crowd.position), view.lines.upcoming
+    offset, slack = others - crowd.position[..., None, :], line.slack(crowd.position)
+    distance = norm(offset)
+    bearing, heading = offset * (2 / (distance + 0.3))[..., None], way(others, crowd.goals[..., 1:, :], AHEAD) / AHEAD
+    scalars = [slack, upcoming.slack(crowd.position), now, then, view.age[..., 1:] / 20]
+    parts = [bearing, heading, line.normal, upcoming.normal, *(2 * _squash(scalar)[..., None] for scalar in scalars)]
+    return flatten(rows(xp.concatenate(parts, -1), smallest(xp.minimum(slack, now) + distance / 4, count)))
+
+
+def _squash(metres: Array) -> Array:
+    return metres / (abs(metres) + 0.2)

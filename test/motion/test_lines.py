@@ -1,0 +1,131 @@
+"""The guard from messages, against policies that try to collide and radios that do their worst."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+import torch
+
+import edi_marl_ros as edi
+from edi_marl_ros.arrays import norm, ring, rows, smallest
+from edi_marl_ros.motion.lines.geometry import Crowd, flipped
+from edi_marl_ros.motion.lines.promised import PromisedLines, note_columns
+from edi_marl_ros.motion.particle import action_of
+from edi_marl_ros.play.evaluate import begin, play
+from edi_marl_ros.play.step import Snapshot, StepDraws, move, talk
+
+APART = 0.102
+
+
+def ram(state, rng):
+    """Head for the nearest teammate's true position, which no honest policy knows."""
+    offsets = ring(state.position)[..., 1:, :] - state.position[..., None, :]
+    return 9 * rows(offsets, smallest(norm(offsets), 1))[..., 0, :] + rng.normal(0, 0.2, state.position.shape)
+
+
+def flail(state, rng):
+    return rng.normal(0, 1, state.position.shape)
+
+
+def closest(policy, trigger, link, promised=None, **settings):
+    """Return the least distance between two robots, and the mean distance driven in a step."""
+    model = edi.load("direct").playing(**{"steps": 50, "robots": 6, "crowding": 2} | settings).using(trigger)
+    game, rng, least, driven = model.game, np.random.default_rng(0), np.inf, []
+    now, draws = begin(game, edi.Trial(12, link=link), range(12))
+    now = Snapshot.at_start(game, now.state, promised) if promised else now
+    for draw in draws:
+        heard, _ = talk(game, model.mind, now, draw)
+        arrived, now = move(game, heard, action_of(policy(now.state, rng)), draw)
+        least = min(least, norm(ring(arrived.path)[..., 1:, :] - arrived.path[..., None, :]).min())
+        driven.append(norm(arrived.position - heard.state.position).mean())
+    return least, np.mean(driven)
+
+
+@pytest.mark.parametrize("policy", [ram, flail])
+@pytest.mark.parametrize(
+    ("trigger", "link"),
+    [
+        ("never", edi.Link()),
+        ("random:0.3", edi.Link()),
+        ("always", edi.Link(loss=0.3)),
+        ("random:0.5", edi.Link(loss=0.6, burst=4)),
+        ("random:0.7", edi.Link(loss=0.2, delay=3)),
+        ("always", edi.Link(range=1.4)),
+    ],
+)
+def test_robots_keep_apart_whatever_the_policy_the_trigger_and_the_link(policy, trigger, link):
+    least, driven = closest(policy, trigger, link)
+    assert least >= APART - 3e-4
+    assert driven > 0.003
+    assert policy is flail or least < APART + 0.025
+
+
+@pytest.mark.parametrize("controller", ["simple", "mpc"])
+def test_the_guard_holds_with_any_controller_and_distance(controller):
+    for link in (edi.Link(), edi.Link(loss=0.3)):
+        assert 0.1397 <= closest(ram, "random:0.7", link, controller=controller, keep_apart=0.14, steps=30)[0] < 0.16
+
+
+def test_public_lines_do_need_their_perfect_link():
+    assert closest(ram, "random:0.3", edi.Link(loss=0.3), promised=edi.Link())[0] < 0.08
+
+
+def test_both_of_a_pair_hold_the_same_public_line_to_the_last_bit():
+    """Each line follows from the one before, so any difference in rounding could grow."""
+    model = edi.load("direct").playing(robots=5, crowding=2, steps=60).using("changed:0.3")
+    teammate, own_place = (np.arange(5)[:, None] + np.arange(1, 5)) % 5, np.arange(4)[::-1]
+    for moment in play(model, *begin(model.game, edi.Trial(8), range(8))):
+        for values in (*moment.after.lines.agreed, *moment.after.lines.proposed):
+            assert np.array_equal(values, -values[:, teammate, own_place])
+
+
+@pytest.mark.parametrize("link", [edi.Link(), edi.Link(loss=0.3, delay=1)])
+def test_torch_plays_as_numpy_does(link):
+    model = edi.load("direct").playing(robots=4, steps=8).using("random:0.6")
+    game, ends = model.game, []
+    start, draws = begin(game, edi.Trial(3, link=link), range(3))
+    for convert in (np.array, lambda x: torch.tensor(np.array(x))):
+        fields = {name: convert(x) for name, x in vars(start.state).items() if name != "ticks"}
+        now = Snapshot.at_start(game, start.state.replace(**fields), link)
+        for draw in (StepDraws(*map(convert, draw)) for draw in draws):
+            heard, said = talk(game, model.mind, now, draw)
+            now = move(game, heard, action_of(now.state.goal - now.state.position), draw)[1]
+        ends.append(np.asarray(said.observation))
+    assert np.allclose(*ends, atol=1e-5)
+
+
+def share_a_line(a, b, seat_a, seat_b, robots):
+    mine, theirs = flipped(a.slots).narrowed(APART), b.slots
+    i, j = (seat_b - seat_a) % robots - 1, (seat_a - seat_b) % robots - 1
+    same = np.isclose(mine.offset[:, None, i], theirs.offset[:, j], atol=1e-5)
+    return (same & np.isclose(mine.normal[:, None, i], theirs.normal[:, j], atol=1e-5).all(-1)).any()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pair_that_may_drive_shares_a_line_under_any_order_of_events(seed):
+    """Robots speak, hear and restart in any order. Any message of any life may arrive at any time, or again."""
+    rng, robots, checked = np.random.default_rng(seed), 2 + seed % 2, 0
+    places = np.array([[0.0, 0], [1, 0], [0, 1]])[:robots]
+
+    def born(seat):
+        return PromisedLines.at_start(places, APART, np.float64(seat), rng.integers(2**24))
+
+    lines, air = [born(seat) for seat in range(robots)], []
+    for _ in range(2500):
+        seat, event = rng.integers(robots), rng.random()
+        seen, goals = ring(places)[seat], rng.uniform(-2, 2, (robots, 2))
+        crowd = Crowd(places[seat], goals[0], seen, seen, goals)
+        if event < 0.015:
+            lines[seat] = born(seat)
+        elif event < 0.4 or not air:
+            lines[seat], notes = lines[seat].prepare(crowd).speak(crowd, np.True_)
+            air.append((seat, notes))
+        else:
+            sender, notes = air[-min(rng.geometric(rng.choice([0.5, 0.08])), len(air))]
+            heard = np.arange(robots) == (sender - seat) % robots
+            lines[seat] = lines[seat].hear(crowd, heard, notes[note_columns(robots)])
+        for a, b in combinations(range(robots), 2):
+            if not (lines[a].standing or lines[b].standing):
+                checked += 1
+                assert share_a_line(lines[a], lines[b], a, b, robots)
+    assert checked > 500
