@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 from edi_marl_ros.cli import options
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.play.record import Record, record
 from edi_marl_ros.play.render import animate
+from edi_marl_ros.play.render_fleet import animate_fleet
 from edi_marl_ros.play.score import figures
 from edi_marl_ros.settings import Range
 from edi_marl_ros.team.model_file import load
@@ -34,21 +34,25 @@ def run(arguments: Namespace) -> None:
     if arguments.out.suffix.lower() != ".gif":
         raise UserError(f"--out must name a .gif file, not {str(arguments.out)!r}")
     EPISODES.check("--episode", arguments.episode)
-    episode, game = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
-    animate(episode, game, arguments.out)
+    episode = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
     print(f"{arguments.out}: {figures(episode.score)}, {episode.score['messages']:.0f} messages")
 
 
-def _played(arguments: Namespace) -> tuple[Record, Game]:
+def _played(arguments: Namespace) -> Record:
     model = options.model(arguments.model, arguments).using(arguments.trigger, arguments.heartbeat)
     if arguments.prey:
         model = model.against(load(arguments.prey))
-    return record(model, Trial(1, arguments.seed, options.link(arguments), arguments.episode)), model.game
+    trial = Trial(1, arguments.seed, options.link(arguments), arguments.episode)
+    if model.game.task.keep_apart:
+        return animate_fleet(model, trial, arguments.out)
+    animate(episode := record(model, trial), model.game, arguments.out)
+    return episode
 
 
-def _recorded(arguments: Namespace) -> tuple[Record, Game]:
+def _recorded(arguments: Namespace) -> Record:
     for_playing = ("prey", "trigger", "heartbeat", "seed", "robots", "estimator")
     if any(getattr(arguments, name) for name in for_playing) or options.link(arguments) != Link():
         raise UserError(f"{arguments.model} holds episodes that are already played, so only --episode applies")
     recording = runs.read(arguments.model)
-    return recording.episode(arguments.episode).record, recording.game
+    animate(episode := recording.episode(arguments.episode).record, recording.game, arguments.out)
+    return episode

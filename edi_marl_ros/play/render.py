@@ -1,5 +1,6 @@
 """Pictures of an episode: the robots, where their teammates believe them to be, and each broadcast."""
 
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -20,20 +21,25 @@ PAPER, FLOOR, LINE, FAINT, INK = "#0f1420", "#182032", "#2c3850", "#8d9bb5", "#e
 MARKS = ("#f2d16b", "#7ad9a6", "#e79ad0")
 """The colours of a task's own points, such as landmarks."""
 LEGEND = {"◌": "where its team thinks it is", "◎": "broadcast"}
-TRAIL_STEPS, RIPPLE_STEPS = 7, 3
+TRAIL_STEPS = 7
 MAX_FRAMES = 250
 FRAME_MS, LAST_FRAME_MS = 80, 1500
 
 
 def frame(record: Record, game: Game) -> np.ndarray:
     """Return the last moment of a record, which may be unfinished, as an RGB array."""
-    return _Picture(record, game).at(len(record.send))
+    return Picture(record, game).at(len(record.send))
 
 
 def animate(record: Record, game: Game, path: str | Path) -> None:
     """Write an episode as a looping GIF."""
-    picture, steps = _Picture(record, game), len(record.send)
-    images = [Image.fromarray(picture.at(time)) for time in np.linspace(0, steps, min(2 * steps + 1, MAX_FRAMES))]
+    picture, steps = Picture(record, game), len(record.send)
+    write_gif([picture.at(time) for time in np.linspace(0, steps, min(2 * steps + 1, MAX_FRAMES))], path)
+
+
+def write_gif(frames: Sequence[np.ndarray], path: str | Path) -> None:
+    """Write RGB arrays as a looping GIF that lingers on the last."""
+    images = [Image.fromarray(frame) for frame in frames]
     # With one palette for all frames, only the pixels that change are stored.
     sample = Image.fromarray(np.concatenate([np.asarray(image) for image in images[:: -max(len(images) // 8, 1)]]))
     palette = sample.quantize(127, Image.Quantize.MAXCOVERAGE)
@@ -43,8 +49,13 @@ def animate(record: Record, game: Game, path: str | Path) -> None:
         first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations if rest else FRAME_MS, loop=0)
 
 
-class _Picture:
+class Picture:
     """Draws what never changes once, and the rest for any time in steps."""
+
+    SIZE, ARENA, TIMELINE = (6.4, 4.0), (0.025, 0.04, 0.575, 0.92), (0.635, 0.31, 0.335, 0.2)
+    """Inches, and the places of two axes in shares of that."""
+    RIPPLES: tuple[float, ...] = (0.0, 0.25)
+    RIPPLE_REACH, RIPPLE_STEPS = 0.4, 3.0
 
     def __init__(self, record: Record, game: Game) -> None:
         self.record, self.game, self.pose = record, game, record.pose.copy()
@@ -56,29 +67,36 @@ class _Picture:
             [*(hsv_to_rgb((hue, 0.68, 1.0)) for hue in hues), *[to_rgb(INK)] * (len(game.names) - game.robots)]
         )
         self.radii = np.array(game.task.radii)
-        self.figure = Figure((6.4, 4.0), 100, facecolor=PAPER)
+        self.figure = Figure(self.SIZE, 100, facecolor=PAPER)
         self.canvas = FigureCanvasAgg(self.figure)
         edge = game.arena + self.radii.max()
-        self.arena = self._axes((0.025, 0.04, 0.575, 0.92), (-edge, edge), (-edge, edge))
-        self.timeline = self._axes((0.635, 0.31, 0.335, 0.2), (-1, game.steps), (game.robots - 0.5, -0.5))
+        self.arena = self._axes(self.ARENA, (-edge, edge), (-edge, edge))
+        self.timeline = self._axes(self.TIMELINE, (-1, game.steps), (game.robots - 0.5, -0.5))
         self.numbers = self._label()
         self.canvas.draw()
         self.backdrop = self.canvas.copy_from_bbox(self.figure.bbox)
 
     def at(self, time: float) -> np.ndarray:
+        """Return the RGB array of a moment."""
         self.canvas.restore_region(self.backdrop)
-        done = int(time)
-        pose = self.pose[done] + (time - done) * (self.pose[min(done + 1, len(self.pose) - 1)] - self.pose[done])
+        done, pose = int(time), self._pose(time)
         self._draw_points(done)
         if len(self.record.send):
             self._draw_beliefs(self.record.belief[min(done, len(self.record.send) - 1)], pose[:, :2])
         self._draw_broadcasts(time)
         self._draw_robots(self.pose[max(done - TRAIL_STEPS, 0) : done + 1], pose)
-        figures = (f"{self.record.scores[name][done]:.1f}".removesuffix(".0") for name in self.shown)
-        for text, value in zip(self.numbers, (str(self.record.send[: done + 1].sum()), *figures), strict=False):
+        for text, value in zip(self.numbers, self._figures(done), strict=False):
             text.set_text(value)
             self.figure.draw_artist(text)
         return np.asarray(self.canvas.buffer_rgba())[..., :3].copy()
+
+    def _pose(self, time: float) -> np.ndarray:
+        done = int(time)
+        return self.pose[done] + (time - done) * (self.pose[min(done + 1, len(self.pose) - 1)] - self.pose[done])
+
+    def _figures(self, step: int) -> Sequence[str]:
+        figures = (f"{self.record.scores[name][step]:.1f}".removesuffix(".0") for name in self.shown)
+        return [str(self.record.send[: step + 1].sum()), *figures]
 
     def _axes(self, place: tuple[float, float, float, float], x: tuple[float, float], y: tuple[float, float]) -> Any:
         axes = self.figure.add_axes(place, xlim=x, ylim=y, xticks=[], yticks=[], facecolor=FLOOR)
@@ -125,12 +143,12 @@ class _Picture:
         marks = np.stack([np.stack([step, sender + side], -1) for side in (-0.36, 0.36)], 1)
         self._lines(self.timeline, marks, self.colours[sender], 2.0)
         self._lines(self.timeline, [[(time, -1), (time, self.game.robots)]], FAINT, 0.8)
-        for lag in (0.0, 0.25):
-            age = (time + 0.5 - step) / RIPPLE_STEPS - lag
+        for lag in self.RIPPLES:
+            age = (time + 0.5 - step) / self.RIPPLE_STEPS - lag
             shown = (age > 0) & (age < 1 - lag)
             fading = np.column_stack([self.colours[sender[shown]], 1 - age[shown]])
             place = self.pose[step[shown], sender[shown], :2]
-            self._discs(place, self.radii[0] + 0.4 * age[shown], edgecolors=fading, linewidths=2.2)
+            self._discs(place, self.radii[0] + self.RIPPLE_REACH * age[shown], edgecolors=fading, linewidths=2.2)
 
     def _draw_robots(self, past: np.ndarray, pose: np.ndarray) -> None:
         position, path = pose[:, :2], np.concatenate([past, pose[None]])[..., :2]
