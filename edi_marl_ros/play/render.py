@@ -21,7 +21,6 @@ PAPER, FLOOR, LINE, FAINT, INK = "#0f1420", "#182032", "#2c3850", "#8d9bb5", "#e
 MARKS = ("#f2d16b", "#7ad9a6", "#e79ad0")
 """The colours of a task's own points, such as landmarks."""
 LEGEND = {"◌": "where its team thinks it is", "◎": "broadcast"}
-TRAIL_STEPS = 7
 MAX_FRAMES = 250
 FRAME_MS, LAST_FRAME_MS = 80, 1500
 
@@ -55,7 +54,7 @@ class Picture:
     SIZE, ARENA, TIMELINE = (6.4, 4.0), (0.025, 0.04, 0.575, 0.92), (0.635, 0.31, 0.335, 0.2)
     """Inches, and the places of two axes in shares of that."""
     RIPPLES: tuple[float, ...] = (0.0, 0.25)
-    RIPPLE_REACH, RIPPLE_STEPS = 0.4, 3.0
+    RIPPLE_REACH, RIPPLE_STEPS, TRAIL_STEPS = 0.4, 3.0, 7
 
     def __init__(self, record: Record, game: Game) -> None:
         self.record, self.game, self.pose = record, game, record.pose.copy()
@@ -82,9 +81,9 @@ class Picture:
         done, pose = int(time), self._pose(time)
         self._draw_points(done)
         if len(self.record.send):
-            self._draw_beliefs(self.record.belief[min(done, len(self.record.send) - 1)], pose[:, :2])
+            self._draw_beliefs(time, pose[:, :2])
         self._draw_broadcasts(time)
-        self._draw_robots(self.pose[max(done - TRAIL_STEPS, 0) : done + 1], pose)
+        self._draw_robots(self.pose[max(done - self.TRAIL_STEPS, 0) : done + 1], pose)
         for text, value in zip(self.numbers, self._figures(done), strict=False):
             text.set_text(value)
             self.figure.draw_artist(text)
@@ -93,6 +92,9 @@ class Picture:
     def _pose(self, time: float) -> np.ndarray:
         done = int(time)
         return self.pose[done] + (time - done) * (self.pose[min(done + 1, len(self.pose) - 1)] - self.pose[done])
+
+    def _belief(self, time: float) -> np.ndarray:
+        return np.asarray(self.record.belief[min(int(time), len(self.record.send) - 1)])
 
     def _figures(self, step: int) -> Sequence[str]:
         figures = (f"{self.record.scores[name][step]:.1f}".removesuffix(".0") for name in self.shown)
@@ -130,8 +132,8 @@ class Picture:
             points, radius = self.record.fields[name][step].reshape(-1, 2), self.game.task.drawn_radii.get(name, 0.025)
             self._discs(points, radius, facecolors=[(*to_rgb(colour), 0.3)], edgecolors=colour, linewidths=1.2)
 
-    def _draw_beliefs(self, belief: np.ndarray, position: np.ndarray) -> None:
-        seats = np.arange(self.game.robots)
+    def _draw_beliefs(self, time: float, position: np.ndarray) -> None:
+        belief, seats = self._belief(time), np.arange(self.game.robots)
         senders = (seats[:, None] + seats) % len(seats)
         ghosts = np.unique(np.dstack([belief, senders])[:, 1:].reshape(-1, 3), axis=0)
         place, sender = ghosts[:, :2], ghosts[:, 2].astype(int)

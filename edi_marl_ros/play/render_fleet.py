@@ -47,7 +47,7 @@ def cell(lines: HalfPlanes, half_side: float) -> np.ndarray:
 
 class _Panel(Picture):
     SIZE, ARENA, TIMELINE = (4.0, 5.3), (0.04, 0.15, 0.92, 0.92 * 4 / 5.3), (0.04, 0.095, 0.92, 0.045)
-    RIPPLES, RIPPLE_REACH, RIPPLE_STEPS = (0.0,), 0.2, 1.5
+    RIPPLES, RIPPLE_REACH, RIPPLE_STEPS, TRAIL_STEPS = (0.0,), 0.22, 2.0, 1
 
     def __init__(self, model: Model, trial: Trial, title: str, legend: dict[str, str]) -> None:
         start, draws = begin(model.game, trial, range(trial.first, trial.first + 1))
@@ -60,6 +60,18 @@ class _Panel(Picture):
         return np.column_stack(
             [(moment.before.state.position, *moment.arrived.ticks)[tick][0], super()._pose(time)[:, 2]]
         )
+
+    def _belief(self, time: float) -> np.ndarray:
+        crowd = self.moments[int(time)].said.view.crowd
+        return np.asarray(crowd.believed[0] + time % 1 * (crowd.expected - crowd.believed)[0])
+
+    def _draw_beliefs(self, time: float, position: np.ndarray) -> None:
+        super()._draw_beliefs(time, position)
+        goal = self.moments[int(time)].said.view.crowd.goal[0]
+        self._lines(self.arena, np.stack([position, goal], 1), self.colours, 1.0, alpha=0.55, linestyles="dotted")
+        stars = self.arena.scatter(*goal.T, 150 / self.game.arena**2, self.colours, "*", linewidths=0)
+        self.arena.draw_artist(stars)
+        stars.remove()
 
     def _figures(self, step: int) -> Sequence[str]:
         totals = {name: self.record.scores[name][step] for name in self.shown}
@@ -78,13 +90,10 @@ class _Panel(Picture):
         return [text(x, 0.89, "", color=INK, size=18, weight="bold", animated=True) for x in columns]
 
     def _draw_points(self, step: int) -> None:
+        """Draw the floor that each robot may use."""
         view, game = self.moments[step].said.view, self.game
-        goal = view.crowd.goal[0]
         # The lines hold centres. Moved out by a radius they hold bodies, which is easier to see.
         lines = limits(view.lines, view.crowd.position, game.arena).narrowed(-0.8 * self.radii[0])
         cells = [cell(HalfPlanes(*own), 2 * game.arena) for own in zip(lines.normal[0], lines.offset[0], strict=True)]
         fill, edge = (np.column_stack([self.colours, np.full(game.robots, alpha)]) for alpha in (0.1, 0.4))
         self._draw(self.arena, PolyCollection(cells, facecolors=fill, edgecolors=edge, linewidths=0.8))
-        stars = self.arena.scatter(*goal.T, 130 / game.arena**2, self.colours, "*", linewidths=0)
-        self.arena.draw_artist(stars)
-        stars.remove()

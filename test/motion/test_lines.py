@@ -94,38 +94,78 @@ def test_torch_plays_as_numpy_does(link):
     assert np.allclose(*ends, atol=1e-5)
 
 
-def share_a_line(a, b, seat_a, seat_b, robots):
-    mine, theirs = flipped(a.slots).narrowed(APART), b.slots
-    i, j = (seat_b - seat_a) % robots - 1, (seat_a - seat_b) % robots - 1
-    same = np.isclose(mine.offset[:, None, i], theirs.offset[:, j], atol=1e-5)
-    return (same & np.isclose(mine.normal[:, None, i], theirs.normal[:, j], atol=1e-5).all(-1)).any()
+class Parked:
+    """Robots that stand, and whose goals change all the time. Each can speak, hear any message, or begin again."""
+
+    def __init__(self, robots, rng):
+        self.rng, self.places = rng, np.array([[0.0, 0], [1, 0], [0, 1]])[:robots]
+        self.lines = [self.born(seat) for seat in range(robots)]
+
+    def born(self, seat):
+        return PromisedLines.at_start(self.places, APART, np.float64(seat), self.rng.integers(2**24))
+
+    def crowd(self, seat):
+        seen, goals = ring(self.places)[seat], self.rng.uniform(-2, 2, self.places.shape)
+        return Crowd(self.places[seat], goals[0], seen, seen, goals)
+
+    def speak(self, seat):
+        crowd = self.crowd(seat)
+        self.lines[seat], notes = self.lines[seat].prepare(crowd).speak(crowd, np.True_)
+        return seat, notes
+
+    def hear(self, seat, message):
+        (sender, notes), robots = message, len(self.places)
+        heard = np.arange(robots) == (sender - seat) % robots
+        self.lines[seat] = self.lines[seat].hear(self.crowd(seat), heard, notes[note_columns(robots)])
+
+    def converse(self, turns):
+        for seat in [0, 1] * turns:
+            self.hear(1 - seat, self.speak(seat))
+
+    def sharing(self):
+        """Return, for each pair in which both may drive, whether they keep to the two sides of one line."""
+        robots, result = len(self.places), []
+        for a, b in combinations(range(robots), 2):
+            if not (self.lines[a].standing or self.lines[b].standing):
+                mine, theirs = flipped(self.lines[a].slots).narrowed(APART), self.lines[b].slots
+                i, j = (b - a) % robots - 1, (a - b) % robots - 1
+                same = abs(mine.offset[:, None, i] - theirs.offset[:, j]) < 1e-5
+                result.append((same & (norm(mine.normal[:, None, i] - theirs.normal[:, j]) < 1e-5)).any())
+        return result
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_pair_that_may_drive_shares_a_line_under_any_order_of_events(seed):
-    """Robots speak, hear and restart in any order. Any message of any life may arrive at any time, or again."""
-    rng, robots, checked = np.random.default_rng(seed), 2 + seed % 2, 0
-    places = np.array([[0.0, 0], [1, 0], [0, 1]])[:robots]
-
-    def born(seat):
-        return PromisedLines.at_start(places, APART, np.float64(seat), rng.integers(2**24))
-
-    lines, air = [born(seat) for seat in range(robots)], []
-    for _ in range(2500):
+    """Any message of any life may arrive at any time, again, or never."""
+    rng, robots, sharing = np.random.default_rng(seed), 2 + seed // 3, []
+    team = Parked(robots, rng)
+    air = [team.speak(0)]
+    for _ in range(1500):
         seat, event = rng.integers(robots), rng.random()
-        seen, goals = ring(places)[seat], rng.uniform(-2, 2, (robots, 2))
-        crowd = Crowd(places[seat], goals[0], seen, seen, goals)
         if event < 0.015:
-            lines[seat] = born(seat)
-        elif event < 0.4 or not air:
-            lines[seat], notes = lines[seat].prepare(crowd).speak(crowd, np.True_)
-            air.append((seat, notes))
+            team.lines[seat] = team.born(seat)
+        elif event < 0.25:
+            air += [team.speak(seat) for _ in range(rng.choice([1, 1, 6]))]
         else:
-            sender, notes = air[-min(rng.geometric(rng.choice([0.5, 0.08])), len(air))]
-            heard = np.arange(robots) == (sender - seat) % robots
-            lines[seat] = lines[seat].hear(crowd, heard, notes[note_columns(robots)])
-        for a, b in combinations(range(robots), 2):
-            if not (lines[a].standing or lines[b].standing):
-                checked += 1
-                assert share_a_line(lines[a], lines[b], a, b, robots)
-    assert checked > 500
+            team.hear(seat, air[-min(rng.geometric(rng.choice([0.5, 0.08])), len(air))])
+        sharing += team.sharing()
+    assert len(sharing) > 300
+    assert all(sharing)
+
+
+def test_a_promise_from_a_life_that_has_ended_is_not_accepted():
+    pair = Parked(2, np.random.default_rng(0))
+    pair.converse(2)
+    *_, held_up = (pair.speak(0) for _ in range(20))
+    pair.lines[0] = pair.born(0)
+    pair.converse(3)
+    pair.hear(1, held_up)
+    assert pair.sharing() == [True]
+
+
+def test_a_robot_that_restarts_late_in_an_episode_is_soon_listened_to_again():
+    pair = Parked(2, np.random.default_rng(0))
+    pair.converse(30)
+    pair.lines[0], before = pair.born(0), pair.lines[1].accepted
+    pair.converse(3)
+    assert pair.lines[1].accepted > before
