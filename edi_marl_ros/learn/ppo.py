@@ -22,7 +22,7 @@ from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.checks import check_task
 from edi_marl_ros.learn.lrrl import Lexicographic, regret
-from edi_marl_ros.learn.recipe import Recipe, Talking
+from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.rollout import SHARPNESS, Rollout, roll_out
 from edi_marl_ros.learn.stack import Generators, Trained, prefixed, seed_mean, stacked, take, unstacked
 from edi_marl_ros.team.frame import Frame
@@ -110,7 +110,7 @@ class PpoTrainer:
             return replace(network, frame=self.frame)
 
         talking, zeta = self.recipe.talking, plain(self.zeta) if self.zeta else None
-        trigger = replace(talking.typical, value=_usual_price(talking)) if zeta else talking.typical
+        trigger = replace(talking.typical, value=self.settings.price) if zeta else talking.typical
         return replace(self.mind, actor=plain(self.actor), zeta=zeta, trigger=trigger)
 
     def _play(self, seed: int) -> tuple[Rollout, dict[str, float]]:
@@ -178,11 +178,6 @@ def advantages(reward: Tensor, value: Tensor, discount: float, trace: float) -> 
     return result
 
 
-def _usual_price(talking: Talking) -> float:
-    """Return the middle of the prices, which are drawn evenly on a logarithmic scale."""
-    return float(f"{math.sqrt(math.prod(talking.between)):.4g}")
-
-
 def _first_networks(
     recipe: Recipe, generators: Generators, starts: Sequence[Model], device: torch.device
 ) -> tuple[Mind, Network, Frame | None]:
@@ -202,7 +197,7 @@ def _first_networks(
     actor, zeta = draw(networks.actor, 2, "push", (FIRST_PUSH if frame else 0.0, 0.0)), None
     critic = draw(networks.critic, 1, "linear", (0.0,), more=1)
     if talking.rule == "learned":
-        zeta = draw(networks.actor, 1, "exp", (math.log(_usual_price(talking)),))
+        zeta = draw(networks.actor, 1, "exp", (math.log(math.sqrt(math.prod(talking.between))),))
     if minds:
         actors = [mind.actor for mind in minds if isinstance(mind.actor, SetNetwork) and mind.actor.output == "push"]
         if len(actors) < len(minds) or starts[0].game.name != recipe.game.name:

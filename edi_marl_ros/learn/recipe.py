@@ -163,6 +163,8 @@ class Ppo(Settings):
     clip: Share = 0.2
     reach: Annotated[float, Range(0.001, 1000)] = 0.8
     """Metres at which a teammate's advantage counts half for a robot."""
+    price: Annotated[float, Range(0, 10**6)] = 0.025
+    """The finished model's threshold for ζ, unless `trigger` calibrates one."""
     frame: Keyword | None = None
     """A vector of the observation, such as `course`. The networks see and push in a frame that points along it."""
 
