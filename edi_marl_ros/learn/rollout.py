@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, norm, ring, stack, worlds_innermost
+from edi_marl_ros.arrays import Array, norm, ring, stack
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.game.checks import check_finite
@@ -67,7 +67,7 @@ def roll_out(
     loss = link.loss * (2 * uniform(1, 1)).clip(0, 1)
     drivetrain = Drivetrain(flaws.lag * lag, 1 - flaws.slip * slip * uniform(len(game.names), 2))
     state = game.start(uniform(game.shapes.start_draws))
-    state = state.replace(position=worlds_innermost(state.position))
+    state = state.replace(**{name: np.asfortranarray(x) for name, x in vars(state).items() if name != "ticks"})
     now, score, steps = Snapshot.at_start(game, state, link), no_score(game), []
 
     for step in range(min(recipe.ppo.horizon, game.steps) + 1):
@@ -88,7 +88,7 @@ def roll_out(
             direction = frame.direction(after)
             before, after = frame.into(before, *frame.direction(before)), frame.into(after, *direction)
         push = actor.logits(after) + sigma * noise
-        action = action_of(worlds_innermost(frame.out_of(push, *direction) if frame else push))
+        action = action_of(np.asfortranarray(frame.out_of(push, *direction) if frame else push))
         likelihood = stack([norm(noise) ** 2 / -2, 0 * number])
         if priced:
             likelihood[..., 1] = -np.log1p((number / said.cue.zeta) ** np.where(said.send, SHARPNESS, -SHARPNESS))
