@@ -133,3 +133,8 @@ def test_a_nan_that_only_comes_later_is_named_in_evaluation():
     thief = edi.Network.from_layers([(np.zeros((5, 12)), np.zeros(5))])
     with pytest.raises(edi.UserError, match="`reward` gives NaN"):
         edi.evaluate(edi.Model(edi.Game(task="mine"), edi.Mind(still), thief), edi.Trial(2))
+
+
+def test_a_setting_with_capitals_is_refused():
+    with pytest.raises(edi.UserError, match="setting maxSpeed must be in lower case"):
+        edi.task(type("Fast", (edi.Task,), {"maxSpeed": 1.0, "__annotations__": {"maxSpeed": float}}))
