@@ -97,7 +97,8 @@ class Picture:
         return np.asarray(self.record.belief[min(int(time), len(self.record.send) - 1)])
 
     def _figures(self, step: int) -> Sequence[str]:
-        figures = (f"{self.record.scores[name][step]:.1f}".removesuffix(".0") for name in self.shown)
+        values = (self.record.scores[name][step] for name in self.shown)
+        figures = (f"{value:.{2 if abs(value) < 2 else 1}f}".rstrip("0").removesuffix(".") for value in values)
         return [str(self.record.send[: step + 1].sum()), *figures]
 
     def _axes(self, place: tuple[float, float, float, float], x: tuple[float, float], y: tuple[float, float]) -> Any:

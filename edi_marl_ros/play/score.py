@@ -38,8 +38,9 @@ def metric(game: Game, name: str | None) -> str:
     """Return the name of one of a game's figures, by default its task's `score`."""
     if not name:
         return game.task.score
-    check_known("metric", [name], [known for known in no_score(game) if known != "messages"])
-    return name
+    known = {known.lower(): known for known in no_score(game) if known != "messages"}
+    check_known("metric", [name.lower()], known)
+    return known[name.lower()]
 
 
 def means(score: Score) -> dict[str, float]:

@@ -243,7 +243,7 @@ class Robot:
         return Fields(**own, **senses)
 
     def _checked_step(self, given: int) -> int:
-        STEPS.check("step", step := config.build(int, given, "step"))
+        STEPS.check("step", step := given if type(given) is int else config.build(int, given, "step"))
         if step < self.step:
             raise UserError(f"step {step} comes before step {self.step}; call reset to begin again")
         return step

@@ -44,3 +44,13 @@ def test_nobody_delivers_without_messages():
     model = edi.load("direct").playing(steps=60).using("always")
     assert edi.evaluate(model, edi.Trial(4, link=edi.Link(loss=1)))["deliveries"] < 0.1
     assert edi.evaluate(model, edi.Trial(4))["deliveries"] > 6
+
+
+def test_the_shipped_team_keeps_its_figures():
+    model = edi.load("deliver")
+    perfect, lossy = (edi.evaluate(model, edi.Trial(6, 5, edi.Link(loss))) for loss in (0, 0.3))
+    assert perfect["deliveries"] > 27
+    assert perfect["messages"] / 8 / perfect["deliveries"] < 1.9
+    assert lossy["deliveries"] > 17.5
+    assert lossy["messages"] < 0.8 * 8 * 240
+    assert perfect["contacts"] == lossy["contacts"] == 0
