@@ -1,4 +1,4 @@
-"""The `adapter` node: a lab's camera, motion capture, localisation or odometry, as poses in the game's terms."""
+"""The `adapter` node: a lab's camera, motion capture, localisation or odometry, as each robot's `pose`."""
 
 import math
 import sys
@@ -26,10 +26,10 @@ REPORT_PERIOD, WIRING_PERIOD = 0.1, 1.0
 class Adapter:
     """Publishes one robot's `pose`. While that cannot be trusted it is NaN, and `trouble` says why."""
 
-    def __init__(self, bus: Bus, fleet: Fleet, name: str, clock: Callable[[], float] = time.monotonic) -> None:
-        robot, self.bus, self.name, self.scale, self.clock = fleet.robots[name], bus, name, fleet.arena.scale, clock
+    def __init__(self, bus: Bus, fleet: Fleet, name: str, now: Callable[[], float] = time.monotonic) -> None:
+        robot, self.bus, self.name, self.now = fleet.robots[name], bus, name, now
         self._locator, self._check = locator(fleet.arena, robot), CrossCheck(fleet.speed, fleet.latency)
-        self._gate = Gate(bus, fleet, name, clock)
+        self._gate = Gate(bus, fleet, name, now)
         self._passed = self._sound = -math.inf
         self._show, self._tell = bus.sender(POSE, name), bus.sender(TROUBLE, name)
         self.wiring = self._said = ""
@@ -38,7 +38,7 @@ class Adapter:
 
     def report(self) -> None:
         """Publish what is wrong, if anything is."""
-        if trouble := self.wiring or self._locator.trouble or self._check.trouble:
+        if trouble := self.wiring or self._locator.trouble or self._check.trouble or self._gate.trouble:
             self._tell(trouble)
             if trouble != self._said:
                 self.bus.say(f"{self.name}: {trouble}")
@@ -46,7 +46,7 @@ class Adapter:
 
     def sighted(self, sighting: topics.Sighting) -> None:
         """Take in what its source reports."""
-        now, stamp = self.clock(), sighting.time or time.time()
+        now, stamp = self.now(), sighting.time or time.time()
         place = self._locator.locate(sighting.place, now) if math.isfinite(sum(sighting.place)) else LOST
         if abs(stamp - self._passed) < POSE_PERIOD:
             return
@@ -57,7 +57,7 @@ class Adapter:
             self._check.forget()
         self._check.add(place, self._gate.command, now)
         self._passed, place = stamp, LOST if self._check.trouble else place
-        self._show(Pose(stamp, place.x / self.scale, place.y / self.scale, place.heading))
+        self._show(Pose(stamp, *place))
 
 
 class AdapterNode(PlainNode):
@@ -66,6 +66,10 @@ class AdapterNode(PlainNode):
     def __init__(self) -> None:
         super().__init__("adapter", clock=True)
         fleet, names = self.settings(Part).load()
+        self.need_wall_clock()
+        self.placement = fleet.arena.placement
+        # A robot with software of its own may have a `base_link` in TF already, and a frame has only one parent.
+        self.frames = {name: "tracked" for name, robot in fleet.robots.items() if robot.driver or " " in robot.pose}
         for name in names:
             if fleet.robots[name].virtual:
                 self.create_timer(POSE_PERIOD, Virtual(self, fleet, name).roll)

@@ -26,9 +26,9 @@ class EPuck2Bridge(Bridge):
     """The robot's one client."""
 
     def __init__(self) -> None:
-        super().__init__("epuck2_bridge", clock=True)
-        settings, name = self.settings(EPuck2Settings), self.get_namespace().strip("/")
-        self.link(partial(Connection, settings.host, settings.port), [name], settings.fleet)
+        super().__init__("epuck2_bridge", clock=True, of_robot=True)
+        settings = self.settings(EPuck2Settings)
+        self.link(partial(Connection, settings.host, settings.port), [self.robot], settings.fleet)
 
 
 def main() -> int:

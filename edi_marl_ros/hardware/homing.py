@@ -3,46 +3,41 @@
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from edi_marl_ros.hardware.floor.route import approach
-from edi_marl_ros.hardware.setup.fleet import load_fleet
+from edi_marl_ros.hardware.setup.fleet import Part
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Pose
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.graph.poses import REPEAT, PoseHistory
-from edi_marl_ros.settings import Settings
 
 MAX_SPEED = 0.2
 """The most at which robots drive to their starts, in m/s."""
 
 
-@dataclass(frozen=True)
-class HomingSettings(Settings):
-    """The fleet, for its robots' sizes and its speed."""
-
-    fleet: str
-
-
 class HomingNode(LoopNode):
-    """Proposes commands. Each robot node follows them only between episodes, and through its guard."""
+    """Proposes commands. Each robot node follows them only between episodes, and through its guard.
+
+    Its `robots` are all of the fleet's, in the game's order.
+    """
 
     def __init__(self) -> None:
         super().__init__("homing", clock=True)
-        fleet = load_fleet(self.settings(HomingSettings).fleet)
-        bodies = [fleet.robots[name].body for name in fleet.names]
+        fleet, names = self.settings(Part).load()
+        self.placement = fleet.arena.placement
+        bodies = [fleet.robots[name].body for name in names]
         self._arena, self._radii = fleet.arena, np.array([body.radius for body in bodies])
         self._speed = min(fleet.speed, MAX_SPEED, *(0.8 * body.wheels.top_speed for body in bodies))
         self._histories = [PoseHistory(fleet.speed) for _ in bodies]
         self._starts: Sequence[Sequence[float]] = ()
         self._phase, self._next = "", 0.0
-        self._propose = [self.sender(topics.HOMING, name) for name in fleet.names]
+        self._propose = [self.sender(topics.HOMING, name) for name in names]
         self.listen(topics.STARTS, partial(setattr, self, "_starts"))
         self.listen(topics.PHASE, partial(setattr, self, "_phase"))
-        for name, history in zip(fleet.names, self._histories, strict=True):
+        for name, history in zip(names, self._histories, strict=True):
             self.listen(topics.POSE, partial(self._track, history), name)
         self.advance = self._guide
 
@@ -61,9 +56,8 @@ class HomingNode(LoopNode):
         """Return everyone's command. A robot without a pose may be anywhere, so then nobody moves."""
         if not all(history.fresh(now) for history in self._histories):
             return np.zeros((len(self._histories), 2))
-        scale = self._arena.scale
-        pose = np.array([history.pose[1:] for history in self._histories]) * (scale, scale, 1)
-        return approach(pose, np.array(self._starts)[:, :2] * scale, self._radii, self._arena.size / 2, self._speed)
+        pose = np.array([history.pose[1:] for history in self._histories])
+        return approach(pose, np.array(self._starts)[:, :2], self._radii, self._arena.size / 2, self._speed)
 
 
 def main() -> int:

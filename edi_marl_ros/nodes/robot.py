@@ -24,6 +24,7 @@ class RobotSettings(Settings):
     prey: str = ""
     robots: int | None = None
     estimator: str | None = None
+    names: tuple[str, ...] | None = None
     clock: bool = False
 
 
@@ -31,12 +32,12 @@ class RobotNode(LoopNode):
     """A `RobotLoop` with a live `threshold` parameter."""
 
     def __init__(self) -> None:
-        super().__init__("robot")
-        settings, name = self.settings(RobotSettings, "threshold"), self.get_namespace().strip("/")
+        super().__init__("robot", of_robot=True)
+        settings, name = self.settings(RobotSettings, "threshold"), self.robot
         if not name:
             raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/robot_0`")
         self.clock = settings.clock
-        model = Match(settings.model, settings.prey, settings.robots, settings.estimator).load()
+        model = Match(settings.model, settings.prey, settings.robots, settings.estimator, names=settings.names).load()
         self.loop = loop = (ClockedRobot if self.clock else LockStepRobot)(self, model, name)
         self.advance = loop.advance
         self._member = loop.role if isinstance(loop.role, TeamMember) else None

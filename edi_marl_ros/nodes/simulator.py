@@ -4,6 +4,7 @@ import sys
 
 from edi_marl_ros.nodes.graph.base import EmbeddedBase, Simulation
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
+from edi_marl_ros.nodes.graph.placement import Placement
 
 
 class SimulatorNode(LoopNode):
@@ -12,7 +13,7 @@ class SimulatorNode(LoopNode):
     def __init__(self) -> None:
         super().__init__("simulator")
         simulation = self.settings(Simulation)
-        self.clock = simulation.clock
+        self.clock, self.placement = simulation.clock, Placement(scale=simulation.scale)
         self.advance = EmbeddedBase(self, simulation).advance
 
 

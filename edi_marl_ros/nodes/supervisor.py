@@ -27,11 +27,11 @@ class SupervisorNode(LoopNode):
     def __init__(self) -> None:
         super().__init__("supervisor")
         match = self.settings(Match)
-        self.clock, self._lock = match.clock, processes.lock("supervisor")
+        self.clock, self._lock = match.clock, processes.lock("supervisor", self.root)
         self._exposed = self.clock or os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST"
         if self._exposed:
             time.sleep(QUIET)
-            if self.count_publishers(topics.EPISODE.name()):
+            if self.count_publishers(topics.EPISODE.name(root=self.root)):
                 raise processes.occupied()
         self.supervisor = supervisor = ClockedSupervisor(self, match) if self.clock else LockStepSupervisor(self, match)
         self.advance, self._settled = supervisor.advance, time.monotonic() + NEWCOMER
@@ -39,17 +39,21 @@ class SupervisorNode(LoopNode):
         self.say(f"recording in {supervisor.run.folder}")
         if isinstance(supervisor, ClockedSupervisor):
             self._offer(topics.START, supervisor.start, "started")
-            self._offer(topics.STOP, partial(supervisor.halt, f"by {topics.STOP}"), "stopped")
+            self._offer(topics.STOP, partial(supervisor.halt, f"by {self.root}/{topics.STOP}"), "stopped")
             if not match.autostart:
-                self.say(f"the robots stand still until Space in the console, or a call of {topics.START}")
+                self.say(f"the robots stand still until Space in the console, or a call of {self.root}/{topics.START}")
 
     def turn(self, timeout: float = 0.1) -> None:
         """Supervise until the last episode is recorded."""
-        if self._exposed and time.monotonic() < self._settled and self.count_publishers(topics.EPISODE.name()) > 1:
+        if (
+            self._exposed
+            and time.monotonic() < self._settled
+            and self.count_publishers(topics.EPISODE.name(root=self.root)) > 1
+        ):
             raise processes.occupied()
         if time.monotonic() > self._lonely:
             self._lonely = math.inf
-            if not any(self.count_subscribers(topics.PERCEPT.name(name)) for name in self.supervisor.names):
+            if not any(self.count_subscribers(topics.PERCEPT.name(name, self.root)) for name in self.supervisor.names):
                 self.get_logger().warning(ALONE)
         super().turn(timeout)
         self.done = self.supervisor.done

@@ -46,6 +46,18 @@ class Played(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Floor:
+    """How a game lay in the lab. Records are in the game's own units."""
+
+    scale: float = 1.0
+    """Real metres in one metre of the game."""
+    stretch: float = 1.0
+    """The base's seconds in one second of the game."""
+    origin: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The arena's centre in the frame `map`, in real metres, and the angle of its x axis in radians."""
+
+
+@dataclass(frozen=True)
 class Run:
     """The episodes that one model played on one base."""
 
@@ -59,6 +71,8 @@ class Run:
     """The simulated link. Format 1 recorded neither this nor `waypoints`."""
     waypoints: str | None = None
     """Who made the waypoints: `supervisor` or `onboard`."""
+    floor: Floor | None = None
+    """Format 1 did not record it."""
 
     def __len__(self) -> int:
         return sum(1 for _ in self._files())
@@ -132,12 +146,14 @@ def create(
     game: Game,
     link: Link | None = None,
     waypoints: str | None = None,
+    floor: Floor | None = None,
 ) -> Run:
     """Begin a run in a folder that is new or empty."""
-    run = Run(model, prey, base, game, reserve(folder, base), link, waypoints)
+    run = Run(model, prey, base, game, reserve(folder, base), link, waypoints, floor)
     (run.folder / "episodes").mkdir()
     header = {"format": FORMAT, "model": model, "prey": prey, "base": base, "game": game.settings()}
-    played_on = {"link": link and asdict(link), "waypoints": waypoints}
+    header["names"] = game.names
+    played_on = {"link": link and asdict(link), "waypoints": waypoints, "floor": floor and asdict(floor)}
     files.write_text(run.folder / "run.json", json.dumps(header | played_on, indent=2))
     return run
 
@@ -157,7 +173,9 @@ def read(folder: str | Path) -> Run:
         header = json.loads(text)
         archive.check_format(header["format"], FORMAT)
         game, link = config.build(Game, header["game"]), header.get("link") and config.build(Link, header["link"])
-        return Run(header["model"], header["prey"], header["base"], game, path.parent, link, header.get("waypoints"))
+        game, floor = game.named(header.get("names", game.names)), header.get("floor")
+        played_on = link, header.get("waypoints"), floor and config.build(Floor, floor)
+        return Run(header["model"], header["prey"], header["base"], game, path.parent, *played_on)
 
 
 def _played(path: Path, game: Game) -> Played:

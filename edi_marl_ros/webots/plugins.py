@@ -66,7 +66,7 @@ class Plugin(ABC):
             raise UserError(f"the driver of {self.name} was connected to {self.robot.getName()}")
         if not rclpy.ok():
             rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
-        self.node = PlainNode("base", namespace=self.name)
+        self.node = PlainNode("base", of_robot=True, namespace=self.name)
         self.connect(properties)
 
     def _guarded(self, work: Callable[[], None]) -> None:

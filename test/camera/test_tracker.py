@@ -59,7 +59,7 @@ def test_a_rehearsal_sees_the_emulated_robots_through_pictures(domain, tmp_path)
         poses = probe.collect(POSE, "predator_1")
         _, x, y, heading = probe.until(lambda: next((pose for pose in poses if math.isfinite(pose.x)), None))
         assert probe.count_publishers("/emulated/tracker/predator_1/pose") == 1
-    assert near(Place(x * lab.arena.scale, y * lab.arena.scale, heading), lab.start("predator_1"))
+    assert near(lab.arena.frame.to(Place(x, y, heading)), lab.start("predator_1"))
 
 
 def test_the_doctor_reads_a_video_and_stops_at_a_missing_marker(domain, tmp_path, capsys, monkeypatch):
@@ -80,8 +80,8 @@ def test_the_doctor_reads_a_video_and_stops_at_a_missing_marker(domain, tmp_path
 def test_a_card_that_overhangs_counts_as_part_of_its_robot(tmp_path):
     robots = load_fleet(save_fleet(fleet(), tmp_path)).robots
     assert [robots[name].body.radius for name in ("predator_1", "prey")] == pytest.approx([0.037, 0.036])
-    with pytest.raises(UserError, match="collide before they tag"):
-        load_fleet(save_fleet(fleet(camera={"height": 2, "marker_size": 0.08}), tmp_path))
+    with pytest.raises(UserError, match="collide before they are as near"):
+        deployment.deploy(Match(), save_fleet(fleet(camera={"height": 2, "marker_size": 0.08}), tmp_path))
     with pytest.raises(UserError, match="need each other"):
         load_fleet(save_fleet(fleet(camera=None), tmp_path))
 

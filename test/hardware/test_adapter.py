@@ -10,6 +10,7 @@ from support.graph import Probe
 from support.lab import save_fleet
 
 from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph.frames import STATIC, Link, Transform
 from edi_marl_ros.nodes.graph.messages import CHECKING, Pose
 from edi_marl_ros.nodes.graph.pose_sources import pose_topic, tf_topic
@@ -38,7 +39,9 @@ FLEET = {
 
 @pytest.fixture
 def lab(domain, tmp_path):
-    with Probe() as probe, Running(base(save_fleet(FLEET, tmp_path), ["predator_0", "predator_1"])) as running:
+    file = save_fleet(FLEET, tmp_path)
+    with Probe() as probe, Running(base(file, ["predator_0", "predator_1"])) as running:
+        probe.placement = load_fleet(file).arena.placement
         yield probe, running.children["relay"]
 
 
@@ -56,10 +59,10 @@ def test_best_effort_motion_capture_and_odometry_become_poses_in_the_arena(lab):
     marker.pose.orientation.y, marker.pose.orientation.w = 1.0, 0.0
     wheels.pose.pose.position.x = 5.0
     probe.until(lambda: marked and counted)
-    assert marked[-1][1:] == pytest.approx((0.5, 0, 0))
-    assert counted[-1][1:] == pytest.approx((0.5, 0, math.pi / 2))
+    assert marked[-1][1:] == pytest.approx((1, 0, 0))
+    assert counted[-1][1:] == pytest.approx((1, 0, math.pi / 2))
     wheels.pose.pose.position.x, marker.pose.orientation.y = 5.4, 0.0
-    probe.until(lambda: counted[-1][1:3] == pytest.approx((0.5, 0.2)) and math.isnan(marked[-1].heading))
+    probe.until(lambda: counted[-1][1:3] == pytest.approx((1, 0.4)) and math.isnan(marked[-1].heading))
 
 
 def test_own_drivers_get_their_type_and_scale_and_a_stop_on_silence_and_from_a_frozen_relay(lab):
@@ -93,13 +96,13 @@ def test_a_robots_own_localisation_may_be_a_topic_of_any_pose(lab):
     probe, _ = lab
     poses, send = probe.collect(POSE, "predator_0"), probe.sender(pose_topic("/lab/a", "nav_msgs/msg/Odometry"))
     probe.until(lambda: send(Transform(time.time(), (1, 0.04, -3.1), (0, 1, 0, 0))) or poses)
-    assert poses[-1][1:] == pytest.approx((0.5, 0, 0))
+    assert poses[-1][1:] == pytest.approx((1, 0, 0))
 
 
 def test_the_shipped_turtlebots_are_followed_through_tf(domain):
     pytest.importorskip("tf2_msgs")
-    with Probe() as probe, Running(base("turtlebot3", ["predator_1"])[:1]):
-        poses, send = probe.collect(POSE, "predator_1"), probe.sender(tf_topic("/tb3_1/tf"))
+    with Probe(namespace="game") as probe, Running(base("turtlebot3", ["tb3_1"])[:1]):
+        poses, send = probe.collect(POSE, "tb3_1"), probe.sender(tf_topic("/tb3_1/tf"))
         probe.sender(tf_topic("/tb3_1/tf", static=True))([Link("map", "odom", Transform(STATIC, (2.1, 0, 0)))])
         probe.until(lambda: send([Link("odom", "base_footprint", Transform(time.time(), (0, -1.05, 0)))]) or poses)
-    assert poses[-1][1:] == pytest.approx((1, -0.5, 0))
+    assert poses[-1][1:] == pytest.approx((2.1, -1.05, 0))

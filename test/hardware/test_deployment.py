@@ -10,8 +10,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.graph import DEADLINE, Probe, free_domain, small_model
-from support.lab import mixed_fleet, save_fleet
+from support.graph import Probe, free_domain, small_model
+from support.lab import keep_going, mixed_fleet, save_fleet
 
 import edi_marl_ros as edi
 from edi_marl_ros import Game
@@ -63,21 +63,6 @@ def laboratory(folder, match):
         running = stack.enter_context(Running(nodes.values()))
         phases, remote = probe.collect(topics.PHASE), RosRemote(probe)
         yield SimpleNamespace(probe=probe, floor=floor, nodes=nodes, running=running, phases=phases, remote=remote)
-
-
-def keep_going(lab, condition, timeout=DEADLINE):
-    """Wait for a condition as an operator would, who starts the game again whenever it stops."""
-    again = 0
-
-    def holds():
-        nonlocal again
-        if time.monotonic() > again and lab.remote.status and not lab.remote.status.started:
-            lab.remote.start()
-            again = time.monotonic() + 0.5
-        lab.running.revive()
-        return condition()
-
-    lab.probe.until(holds, timeout)
 
 
 def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_path):

@@ -4,7 +4,8 @@ from support.lab import mixed_fleet, save_fleet
 
 from edi_marl_ros import UserError
 from edi_marl_ros.hardware.setup.deployment import deploy, on_hardware
-from edi_marl_ros.hardware.setup.fleet import load_fleet, locate
+from edi_marl_ros.hardware.setup.fleet import Arena, Fleet, load_fleet, locate
+from edi_marl_ros.hardware.setup.member import Member
 from edi_marl_ros.nodes.graph.match import Match
 
 DRIVER = {"topic": "/base/cmd_vel"}
@@ -21,7 +22,7 @@ def changed(**changes):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"arena": {"size": 1.0}}, "collide before they tag; arena.size must be at least 1.11"),
+        ({"namespace": "bench a"}, "namespace must be a ROS name"),
         ({"arena": {"size": 2000}}, "in metres"),
         ({"emulator": ""}, "emulator has no port"),
         ({"arena": {"up": "x"}}, "choose from z, y"),
@@ -40,12 +41,25 @@ def changed(**changes):
         ({"predator_0": {"driver": DRIVER}}, "either an address"),
         ({"predator_0": {"driver": DRIVER, "address": ""}}, "cannot be emulated"),
         ({"prey": {"pose": "virtual"}}, "either an address"),
-        ({"robots": {"hunter": {"kind": "elisa3", "address": 1, "pose": "/c"}}}, "must be named predator_0"),
+        ({"robots": {"tb-3": {"kind": "elisa3", "address": 1, "pose": "/c"}}}, "'tb-3' cannot name a robot"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, changes, message):
     with pytest.raises(UserError, match=message):
         load_fleet(save_fleet(changed(**changes), tmp_path))
+
+
+def test_robots_that_are_too_wide_for_their_task_are_refused(tmp_path):
+    with pytest.raises(UserError, match=r"as near as tag needs; arena.size must be at least 1.11"):
+        deploy(Match(), save_fleet(changed(arena={"size": 1.0}), tmp_path))
+
+
+def test_a_games_name_keeps_its_place_and_the_labs_names_fill_the_rest():
+    kinds = {"prey": "epuck", "zed": "elisa3", "ada": "burger"}
+    match = on_hardware(Match(), Fleet({name: Member(kind, "virtual") for name, kind in kinds.items()}, Arena(4)))
+    game = match.load().game
+    assert (game.team, game.opponent) == (["zed", "ada"], "prey") and match.radii[0] < match.radii[2] < match.radii[1]
+    assert match.load().fingerprint == Match().load().fingerprint
 
 
 def test_a_crowd_needs_room_to_park(tmp_path):
@@ -66,7 +80,7 @@ def test_a_rehearsal_never_uses_the_robots_addresses(tmp_path):
     address = {"host": "127.0.0.1", "port": fleet["emulator"] + 1}
     assert rehearsal["predator_0_bridge"] == address | {"fleet": rehearsal["adapter"]["fleet"]}
     assert rehearsal["elisa3_bridge"]["emulator"] == fleet["emulator"]
-    assert load_fleet(save_fleet(fleet, tmp_path)).source("predator_0") == "/emulated/lab/a"
+    assert load_fleet(save_fleet(fleet, tmp_path)).source("predator_0") == "emulated/lab/a"
     real = load_fleet(save_fleet(fleet | {"emulator": None}, tmp_path))
     assert (real.link("predator_0"), real.source("predator_0")) == (("robot.invalid", 1001), "/lab/a")
 
@@ -97,5 +111,5 @@ def test_a_machine_starts_only_its_part(tmp_path, only, names):
 def test_an_unknown_part_or_a_model_for_another_team_is_refused(tmp_path):
     with pytest.raises(UserError, match="did you mean 'predator_1'"):
         deploy(Match(), "emulated", "predator1")
-    with pytest.raises(UserError, match="plays with 3 predators, but the fleet has 2"):
+    with pytest.raises(UserError, match=r"plays with 4 robots, but the fleet has 3: .* fit a team of 3"):
         deploy(Match(small_model(tmp_path / "m.npz", predators=3)), "emulated")

@@ -10,7 +10,7 @@ from edi_marl_ros.nodes.graph.messages import STILL, Pose
 from edi_marl_ros.nodes.graph.topics import CMD_VEL, HALT, PHASE, POSE
 
 FLEET = load_fleet("emulated")
-SOUND = {PHASE: "playing", POSE: Pose(1, 1.13, 0, 0), CMD_VEL: (0.05, 1.0)}
+SOUND = {PHASE: "playing", POSE: Pose(1, 0.84, 0, 0), CMD_VEL: (0.05, 1.0)}
 
 
 def passed(heard, stale=None):
@@ -33,7 +33,7 @@ def test_a_sound_command_passes_unchanged():
     "fault",
     [{PHASE: phase} for phase in ("waiting", "paused", "stopped", "nonsense")]
     + [{HALT: "from the console"}]
-    + [{POSE: Pose(1, 0, -1.14, 0)}, {POSE: Pose(1, math.nan, 0, 0)}, {CMD_VEL: (math.inf, 0.0)}],
+    + [{POSE: Pose(1, 0, -0.86, 0)}, {POSE: Pose(1, math.nan, 0, 0)}, {CMD_VEL: (math.inf, 0.0)}],
 )
 def test_stop_and_fence_hold(fault):
     assert passed(SOUND | fault) == STILL

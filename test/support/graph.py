@@ -91,10 +91,10 @@ def ubuntu_python():
 class Probe(PlainNode):
     """A node from outside the run."""
 
-    def __init__(self, clock=True):
+    def __init__(self, clock=True, namespace=""):
         context = rclpy.Context()
         rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-        super().__init__("probe", clock, context=context)
+        super().__init__("probe", clock, context=context, namespace=namespace)
 
     def __enter__(self):
         return self

@@ -19,6 +19,21 @@ def until(condition):
         time.sleep(0.005)
 
 
+def keep_going(lab, condition, timeout=DEADLINE):
+    """Wait for a condition as an operator would, who starts the game again whenever it stops."""
+    again = 0
+
+    def holds():
+        nonlocal again
+        if time.monotonic() > again and lab.remote.status and not lab.remote.status.started:
+            lab.remote.start()
+            again = time.monotonic() + 0.5
+        lab.running.revive()
+        return condition()
+
+    lab.probe.until(holds, timeout)
+
+
 @contextmanager
 def driving(device, commands):
     """Run a driver that is fed a list of commands, for as long as they are in it. Yields its readings and its log."""

@@ -11,6 +11,7 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.setup.fleet import Fleet
 
 DICTIONARY = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50)
+MARKERS = 50
 CELLS = 6
 """Cells along a marker's side, with its black border."""
 CORNERS = (-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j)
@@ -39,12 +40,14 @@ class Layout:
 
     @classmethod
     def of(cls, fleet: Fleet) -> "Layout":
-        """Number the markers of a fleet's robots that have `pose: camera`, by their seats in the game."""
+        """Number the markers of a fleet's robots that have `pose: camera`, in the order of their names."""
         if not (camera := fleet.camera):
             raise UserError("the fleet has no camera; give it `camera: {height: METRES}`, and robots `pose: camera`")
+        if len(fleet.names) > MARKERS - len(CORNERS):
+            raise UserError(f"a fleet with a camera may have {MARKERS - len(CORNERS)} robots, not {len(fleet.names)}")
         robots = {
             name: Marker(number, camera.side(fleet.arena.size, robot.kind), robot.body.height + camera.raised)
-            for number, name in enumerate(fleet.names, len(CORNERS))
+            for number, name in enumerate(sorted(fleet.names), len(CORNERS))
             if (robot := fleet.robots[name]).on_camera
         }
         return cls(fleet.arena.size, camera.height, robots)

@@ -36,14 +36,14 @@ class Remote(Protocol):
 class Console:
     """Space starts robots that stand. Once they may move, any key stops them."""
 
-    def __init__(self, remote: Remote, clock: Callable[[], float] = time.monotonic) -> None:
-        self._remote, self._clock, self._calm = remote, clock, -math.inf
+    def __init__(self, remote: Remote, now: Callable[[], float] = time.monotonic) -> None:
+        self._remote, self._now, self._calm = remote, now, -math.inf
 
     @property
     def ready(self) -> bool:
         """Whether Space starts the robots."""
         status = self._remote.status
-        return status is not None and not status.started and self._clock() >= self._calm
+        return status is not None and not status.started and self._now() >= self._calm
 
     def press(self, keys: str) -> None:
         """Act on the keys typed since the last call, if any."""
@@ -52,7 +52,7 @@ class Console:
         elif keys:
             self._remote.stop()
         if keys or ((status := self._remote.status) and status.started):
-            self._calm = self._clock() + CALM
+            self._calm = self._now() + CALM
 
     def lines(self) -> list[str]:
         """Return the screen."""
@@ -76,8 +76,8 @@ class Console:
                     self._remote.turn(POLL)
             finally:
                 self._remote.stop()
-                deadline = self._clock() + PARTING
-                while self._clock() < deadline:
+                deadline = self._now() + PARTING
+                while self._now() < deadline:
                     self._remote.turn(POLL)
                 terminal.show([], news())
 

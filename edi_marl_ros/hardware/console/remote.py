@@ -57,7 +57,7 @@ class RosRemote:
 
 
 @contextmanager
-def connect() -> Iterator[RosRemote]:
-    """Join this ROS domain as a console."""
-    with visit(f"console_{os.getpid()}") as node:
+def connect(root: str = "") -> Iterator[RosRemote]:
+    """Join the run in a namespace of this ROS domain, as its console."""
+    with visit(f"console_{os.getpid()}", f"/{root.strip('/')}") as node:
         yield RosRemote(node)

@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import IO
 
 from edi_marl_ros.hardware.console.panel import Console
@@ -25,14 +25,14 @@ class Log:
         return data.decode(errors="replace")
 
 
-def operate(processes: Iterable[Process]) -> None:
+def operate(processes: Sequence[Process]) -> None:
     """Run processes, the supervisor first, until it has finished or the user leaves the console."""
     os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "{name}: {message}")
     with tempfile.TemporaryFile("ab+") as file:
         log = Log(file)
         try:
             # The console's node leaves first, because Fast DDS can spin for ever if a peer leaves just as it does.
-            with Running(processes, output=file) as running, connect() as remote:
+            with Running(processes, output=file) as running, connect(processes[0].namespace) as remote:
 
                 def over() -> bool:
                     running.revive()

@@ -28,6 +28,7 @@ class Guarded(PlainNode):
 
         With a `fleet` file, each obeys its `Gate`. `spare` makes the `Deadman`'s own link to the device.
         """
+        self.need_wall_clock()
         watchdogs = self._watchdogs(robots, fleet)
         self._deadman, self._suspending = Deadman(spare, len(robots)), False
         self.driver = Driver(device, watchdogs, self.report, self.say, self._deadman.beat)
@@ -58,6 +59,7 @@ class Guarded(PlainNode):
         if file:
             fleet = load_fleet(file)
             check_known("robot", robots, fleet.names)
+            self.placement = fleet.arena.placement
             return [Gate(self, fleet, robot) for robot in robots]
         watchdogs = [Watchdog() for _ in robots]
         for robot, watchdog in zip(robots, watchdogs, strict=True):
@@ -84,7 +86,7 @@ class Bridge(Guarded):
 
     def link(self, device: Callable[[], Device], robots: Sequence[str], fleet: str) -> None:
         """Begin to drive a device's robots, and to publish what they report."""
-        self._odometry = [self.sender(odometry(), robot) for robot in robots]
+        self._odometry = [self.sender(odometry(frames=f"{self.root}/{robot}/".lstrip("/")), robot) for robot in robots]
         self._battery = [self.sender(BATTERY, robot) for robot in robots]
         self._last, self._told = [Sighting(-math.inf, Place())] * len(robots), [-math.inf] * len(robots)
         self.drive(device(), robots, fleet, device)

@@ -45,20 +45,20 @@ class Device(Protocol):
 class Watchdog:
     """The latest command, for as long as it is fresh and finite."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.clock, self._latest = clock, (STILL, -math.inf)
+    def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
+        self.now, self._latest = now, (STILL, -math.inf)
         self.held = False
         """Whether the wheels stand whatever they are told."""
 
     def feed(self, command: Command) -> None:
         """Take a new command."""
-        self._latest = command if math.isfinite(sum(command)) and not self.held else STILL, self.clock()
+        self._latest = command if math.isfinite(sum(command)) and not self.held else STILL, self.now()
 
     @property
     def command(self) -> Command:
         """What the wheels should do now."""
         command, since = self._latest
-        return command if self.clock() - since < WATCHDOG and not self.held else STILL
+        return command if self.now() - since < WATCHDOG and not self.held else STILL
 
 
 class Driver(threading.Thread):

@@ -7,17 +7,20 @@ from collections.abc import Callable
 from edi_marl_ros.hardware.devices.device import Watchdog
 from edi_marl_ros.hardware.setup.fleet import Fleet
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import DRIVING, STILL, Command, Pose
+from edi_marl_ros.nodes.graph.messages import CHECKING, DRIVING, STILL, Command, Pose
 from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
 
 
 class Gate(Watchdog):
-    """A watchdog that also holds a robot to the game's phase, the fence and the fleet's speed."""
+    """A watchdog that also holds a robot to the game's phase, the fence and the fleet's speed.
 
-    def __init__(self, bus: topics.Bus, fleet: Fleet, name: str, clock: Callable[[], float] = time.monotonic) -> None:
-        super().__init__(clock)
+    Its bus must give poses in real metres from the arena's centre.
+    """
+
+    def __init__(self, bus: topics.Bus, fleet: Fleet, name: str, now: Callable[[], float] = time.monotonic) -> None:
+        super().__init__(now)
         self._speed, self._wheels = fleet.speed, fleet.robots[name].body.wheels
-        self._fence = (fleet.arena.size / 2 + fleet.arena.fence) / fleet.arena.scale
+        self._fence = fleet.arena.size / 2 + fleet.arena.fence
         self._history, self._phase = PoseHistory(fleet.speed), ("", -math.inf)
         self._halted = -math.inf
         bus.listen(topics.HALT, self._halt)
@@ -29,25 +32,31 @@ class Gate(Watchdog):
     def phase(self) -> str:
         """The supervisor's phase, or nothing while it is silent. A call for a stop holds before it has answered."""
         phase, heard = self._phase
-        if self.clock() - self._halted < FRESH:
+        if self.now() - self._halted < FRESH:
             return "stopped"
-        return phase if self.clock() - heard < FRESH else ""
+        return phase if self.now() - heard < FRESH else ""
 
     @property
     def command(self) -> Command:
         """What the wheels should do now. A command that is too fast is slowed down along the same arc."""
-        if self.phase not in DRIVING or self._history.trouble(self.clock(), self._fence):
+        if self.phase not in DRIVING or self._history.trouble(self.now(), self._fence):
             return STILL
         speed, yaw_rate = super().command
         wheel = abs(speed) + self._wheels.half_track * abs(yaw_rate)
         excess = max(1.0, abs(speed) / self._speed, wheel / self._wheels.top_speed)
         return speed / excess, yaw_rate / excess
 
+    @property
+    def trouble(self) -> str:
+        """Whether the robot's node has fallen silent, in words. That stops the game, so it cannot rejoin unasked."""
+        silent = FRESH < self.now() - self._latest[1] < math.inf and self.phase not in ("", CHECKING)
+        return "its node is silent" if silent else ""
+
     def _halt(self, _: str) -> None:
-        self._halted = self.clock()
+        self._halted = self.now()
 
     def _pulsed(self, phase: str) -> None:
-        self._phase = phase, self.clock()
+        self._phase = phase, self.now()
 
     def _located(self, pose: Pose) -> None:
-        self._history.add(pose, self.clock())
+        self._history.add(pose, self.now())

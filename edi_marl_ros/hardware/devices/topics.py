@@ -33,13 +33,13 @@ class Battery(NamedTuple):
     voltage: float
 
 
-def odometry(name: str = "/{}/odom") -> Topic[Sighting]:
-    """Describe a bridge's odometry, or that of a user's driver."""
+def odometry(name: str = "{}/odom", frames: str = "") -> Topic[Sighting]:
+    """Describe a bridge's odometry, or that of a user's driver. Its frames' names begin with `frames`."""
     pose, floor = pose_topic(name, "nav_msgs/msg/Odometry").read, Arena()
 
     def write(message: Odometry, sighting: Sighting) -> None:
         topics.write_time(message.header.stamp, sighting.time)
-        message.header.frame_id, message.child_frame_id = "odom", "base_link"
+        message.header.frame_id, message.child_frame_id = f"{frames}odom", f"{frames}base_link"
         topics.write_place(message.pose.pose, *sighting.place)
         topics.CMD_VEL.write(message.twist.twist, sighting.motion)
 
@@ -92,5 +92,5 @@ def _write_battery(message: BatteryState, battery: Battery) -> None:
 
 
 BATTERY = Topic(
-    "/{}/battery", BatteryState, _write_battery, lambda message: Battery(message.percentage, message.voltage)
+    "{}/battery", BatteryState, _write_battery, lambda message: Battery(message.percentage, message.voltage)
 )

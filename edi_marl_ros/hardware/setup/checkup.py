@@ -36,11 +36,11 @@ def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
     if fleet.emulator:
         processes.localhost()
     nodes = [replace(node, essential=True) for node in (*deployment.base(file, fleet.names), *deployment.tracker(file))]
-    with processes.claim(), processes.Running(nodes) as running, visit("doctor") as node:
+    with processes.claim(fleet.root), processes.Running(nodes) as running, visit("doctor", fleet.root) as node:
         examiner = Examiner(node, fleet)
         examiner.wait(PATIENCE)
         running.wait(0)
-        if node.count_publishers(EPISODE.name()):
+        if node.count_publishers(EPISODE.name(root=node.root)):
             raise processes.occupied()
         yield from examiner.examine(nudge)
 
@@ -50,6 +50,7 @@ class Examiner:
 
     def __init__(self, node: PlainNode, fleet: Fleet) -> None:
         self.node, self.fleet = node, fleet
+        node.placement = fleet.arena.placement
         real = [name for name in fleet.names if not fleet.robots[name].virtual]
         self.tracks: dict[str, list[tuple[float, Place]]] = {name: [] for name in real}
         self.batteries: dict[str, Battery] = {}
@@ -160,5 +161,4 @@ class Examiner:
 
     def _sighted(self, name: str, pose: Pose) -> None:
         if math.isfinite(sum(pose)):
-            scale = self.fleet.arena.scale
-            self.tracks[name].append((time.monotonic(), Place(pose.x * scale, pose.y * scale, pose.heading)))
+            self.tracks[name].append((time.monotonic(), Place(*pose[1:])))

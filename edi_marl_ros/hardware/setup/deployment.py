@@ -7,36 +7,58 @@ from typing import Any
 
 from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError, check_known
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet, locate
-from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
-from edi_marl_ros.nodes.startup.processes import Process, team
+from edi_marl_ros.nodes.startup.processes import LOCAL_NODES, Process, team
 
 SUPERVISOR = "supervisor"
 TOLERANCE = 0.025
 """Metres from its start within which a robot is ready."""
-LOCAL_NODES = 30
-"""Discovery on localhost silently stops at 32 participants, and tools need some."""
+GAP = 0.005
+"""Metres that must be left between two robots that are as near as their task needs."""
+
+
+def seated(match: Match, fleet: Fleet) -> Match:
+    """Give each robot of a fleet its place in the game, which takes the fleet's size if the model plays any.
+
+    A robot with one of the game's own names takes that place. The others take what is left, in the file's order.
+    """
+    game = replace(match, names=None).load().game
+    if len(game.names) != len(fleet.names):
+        others = len(game.names) - game.robots
+        mismatch = f"{match.model} plays with {len(game.names)} robots, but the fleet has {len(fleet.names)}"
+        if match.robots:
+            raise UserError(f"{mismatch}; leave out `robots`, since the fleet sets the team's size")
+        try:
+            return seated(replace(match, robots=max(len(fleet.names) - others, 1)), fleet)
+        except UserError as error:
+            raise UserError(f"{mismatch}: {error}") from None
+    rest = (name for name in fleet.names if name not in game.names)
+    return replace(match, names=tuple(name if name in fleet.robots else next(rest) for name in game.names))
 
 
 def on_hardware(match: Match, fleet: Fleet) -> Match:
-    """Fit a match to a fleet: on the clock, at its scale, and as slow as its slowest robot and its speed limit."""
-    game, scale = match.load().game, fleet.arena.scale
-    if game.names != fleet.names:
-        raise UserError(f"{match.model} plays with {game.robots} predators, but the fleet has {len(fleet.names) - 1}")
-    motors = least_stretch(game, [robot.body.wheels for robot in fleet.robots.values()], scale)
+    """Fit a match to a fleet: its robots, its scale, and as slow as its slowest robot and its speed limit."""
+    match = seated(match, fleet)
+    game, half_side = match.load().game, fleet.arena.size / 2
+    bodies, scale = [fleet.robots[name].body for name in game.names], half_side / game.arena
+    radii = tuple(body.radius for body in bodies)
+    _check_reach(game, radii, fleet.arena.size)
+    motors = least_stretch(game, [body.wheels for body in bodies], scale)
     return replace(
         match,
         base="emulated" if fleet.emulator else "hardware",
         clock=True,
         stretch=max(motors, game.wheels.top_speed * scale / fleet.speed),
         scale=scale,
-        radius=fleet.spacing,
-        radii=tuple(fleet.robots[name].body.radius for name in fleet.names),
+        origin=fleet.arena.frame[:],
+        radius=fleet.spacing / scale,
+        radii=radii,
         latency=fleet.latency,
-        walls=ARENA + fleet.arena.fence / scale / 2,
+        walls=1 + fleet.arena.fence / half_side / 2,
         tolerance=TOLERANCE / scale,
-        fence=ARENA + fleet.arena.fence / scale,
+        fence=1 + fleet.arena.fence / half_side,
     )
 
 
@@ -59,13 +81,15 @@ def base(file: str, names: Sequence[str]) -> list[Process]:
             processes.append(
                 Process(f"{name}_bridge", "edi_marl_ros.hardware.epuck2_bridge", address, name, essential=False)
             )
-    return [*processes, _node("emulator", parameters)] if fleet.emulator else processes
+    if fleet.emulator:
+        processes.append(_node("emulator", parameters))
+    return [process.within(fleet.root) for process in processes]
 
 
 def tracker(file: str) -> list[Process]:
     """Describe the node that watches through a fleet's camera, if it has one."""
-    parameters = {"fleet": str(locate(file))}
-    return [Process("tracker", "edi_marl_ros.camera.tracker", parameters)] if load_fleet(file).camera else []
+    fleet, node = load_fleet(file), Process("tracker", "edi_marl_ros.camera.tracker", {"fleet": str(locate(file))})
+    return [node.within(fleet.root)] if fleet.camera else []
 
 
 def deploy(match: Match, file: str, only: str = "") -> list[Process]:
@@ -74,16 +98,28 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     known = [SUPERVISOR, *fleet.names]
     chosen = listed(only.lower()) or known
     check_known("name in only:=", chosen, known)
-    everyone = team(on_hardware(match, fleet), simulated=False)
+    match = on_hardware(match, fleet)
+    everyone = [node.within(fleet.root) for node in team(match, simulated=False)]
     processes = [replace(node, essential=node.name == SUPERVISOR) for node in everyone if node.name in chosen]
     if SUPERVISOR in chosen:
-        processes.append(Process("homing", "edi_marl_ros.hardware.homing", {"fleet": str(locate(file))}))
+        seats = {"fleet": str(locate(file)), "robots": match.names}
+        processes.append(Process("homing", "edi_marl_ros.hardware.homing", seats).within(fleet.root))
         processes += tracker(file)
     if robots := [name for name in fleet.names if name in chosen]:
         processes += base(file, robots)
     if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
         raise UserError(f"this fleet needs {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
     return processes
+
+
+def _check_reach(game: Game, radii: Sequence[float], size: float) -> None:
+    if others := radii[game.robots :]:
+        least = 2 * game.arena * (max(radii[: game.robots]) + max(others) + GAP) / game.task.reach
+        if size < least:
+            raise UserError(
+                f"in an arena of {size} m these robots collide before they are as near as {game.name} needs; "
+                f"arena.size must be at least {least + 0.005:.2f}"
+            )
 
 
 def _node(name: str, parameters: dict[str, Any]) -> Process:

@@ -1,5 +1,6 @@
 """The fleet file: which robots there are, and where they play."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -7,18 +8,17 @@ from typing import Annotated, Any, Literal
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game import starts
-from edi_marl_ros.game.rewards import TAG_DISTANCE
-from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.floor.route import BERTH
 from edi_marl_ros.hardware.setup.camera import CARD, Camera
 from edi_marl_ros.hardware.setup.member import TOPIC, Member, Metres
-from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
+from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.settings import Range, Settings
 
-TAG_GAP = 0.005
-"""Metres that must be left between two robots at the distance that counts as a tag."""
+NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
+TAKEN = ("supervisor", "edi", "adapter", "relay", "homing", "tracker", "emulator", "emulated", "watch")
+"""Names of the run's own nodes and topics, which no robot may have."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,9 @@ class Arena(Settings):
     """Metres outside the square at which wheels stop."""
 
     @property
-    def scale(self) -> float:
-        """Real metres in one metre of the game."""
-        return self.size / 2 / ARENA
+    def placement(self) -> Placement:
+        """The placement of a node that works in real metres from the arena's centre."""
+        return Placement(*self.frame)
 
     @property
     def frame(self) -> Place:
@@ -62,34 +62,44 @@ class Fleet(Settings):
     emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
     camera: Camera | None = None
+    namespace: str = ""
+    """The ROS namespace of the run's nodes and topics. The lab's own topics are not moved."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "robots", {name.lower(): robot for name, robot in self.robots.items()})
-        if set(self.robots) != set(self.names):
-            raise UserError(
-                f"robots must be named {', '.join(self.names)}, not {', '.join(self.robots)}; "
-                "give `pose: virtual` to any that the lab lacks"
-            )
+        if len(self.robots) < 2:
+            raise UserError("a fleet needs at least two robots; give `pose: virtual` to any that the lab lacks")
+        for name in self.robots:
+            if not NAME.fullmatch(name) or name in TAKEN:
+                raise UserError(f"{name!r} cannot name a robot; use a name like tb3_0, and none of {', '.join(TAKEN)}")
+        if self.namespace and not TOPIC.fullmatch(self.root):
+            raise UserError(f"namespace must be a ROS name, such as bench_a, not {self.namespace!r}")
         self._fit_cards()
         self._check_links()
         self._check_room()
 
     @property
     def names(self) -> list[str]:
-        """The robots' names, in the game's order."""
-        return Game(max(len(self.robots) - 1, 2)).names
+        """The robots' names, in the file's order."""
+        return list(self.robots)
+
+    @property
+    def root(self) -> str:
+        """What the names of the run's topics begin with."""
+        return f"/{self.namespace.strip('/')}".rstrip("/")
 
     @property
     def spacing(self) -> float:
-        """Half the least distance between two starts, in the game's units. A robot fits through between them."""
-        return 1.7 * (max(robot.body.radius for robot in self.robots.values()) + BERTH / 2) / self.arena.scale
+        """Half the least distance between two starts, in metres. A robot fits through between them."""
+        return 1.7 * (max(robot.body.radius for robot in self.robots.values()) + BERTH / 2)
 
     def start(self, name: str) -> Place:
         """Return where an emulated or virtual robot first stands: at its `start`, or else clear of the others."""
-        x, y, heading = starts.clear_start(0, 10**6, len(self.names), self.spacing)[self.names.index(name)]
-        given = self.robots[name].start
-        return Place.in_degrees(*given) if given else Place(x * self.arena.scale, y * self.arena.scale, heading)
+        if given := self.robots[name].start:
+            return Place.in_degrees(*given)
+        places = starts.clear_start(0, 10**6, len(self.names), self.spacing, self.arena.size / 2)
+        return Place(*places[self.names.index(name)])
 
     def link(self, name: str) -> Any:
         """Return a robot's `link`, or its emulator's."""
@@ -101,13 +111,13 @@ class Fleet(Settings):
     def source(self, name: str) -> str:
         """Return the topic or the TF frames that give a filmed robot's pose. A rehearsal keeps off the lab's own."""
         if self.robots[name].on_camera:
-            return f"{'/emulated' if self.emulator else ''}/tracker/{name}/pose"
+            return f"{'emulated/' if self.emulator else ''}tracker/{name}/pose"
         return self.marker_topic(name) if self.emulator else self.robots[name].pose
 
     def marker_topic(self, name: str) -> str:
         """Return the topic on which the emulator tells where a robot's marker truly is."""
         pose = self.robots[name].pose
-        return "/emulated" + (pose if TOPIC.fullmatch(pose) else f"/{name}/marker")
+        return "emulated" + (pose if TOPIC.fullmatch(pose) else f"/{name}/marker")
 
     def _fit_cards(self) -> None:
         """Make a robot as wide as the card that it carries for the camera."""
@@ -124,23 +134,17 @@ class Fleet(Settings):
     def _check_links(self) -> None:
         uses = [use for robot in self.robots.values() for use in (robot.link, *robot.topics) if use]
         check_once(f"the address or topic {use}" for use in uses)
-        for topic in (f"/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")):
+        for topic in (f"{self.root}/{name}/{ours}" for name in self.names for ours in ("pose", "cmd_vel")):
             if topic in uses:
-                raise UserError(f"{topic} is one of the game's own topics; put your node in another namespace")
+                raise UserError(f"{topic} is one of the game's own topics; give the fleet a `namespace`, such as lab")
         if self.emulator and any(robot.driver for robot in self.robots.values()):
             raise UserError("a driver of your own cannot be emulated")
 
     def _check_room(self) -> None:
-        arena, radii = self.arena, {name: robot.body.radius for name, robot in self.robots.items()}
-        least = 2 * ARENA * (radii.pop("prey") + max(radii.values()) + TAG_GAP) / TAG_DISTANCE
-        if arena.size < least:
-            raise UserError(
-                f"in an arena of {arena.size} m these robots collide before they tag; "
-                f"arena.size must be at least {least + 0.005:.2f}"
-            )
+        arena = self.arena
         try:
             for episode in range(50):
-                starts.clear_start(0, episode, len(self.robots), 1.1 * self.spacing)
+                starts.clear_start(0, episode, len(self.robots), 1.1 * self.spacing, arena.size / 2)
         except UserError:
             raise UserError(f"an arena of {arena.size} m has no room for {len(self.robots)} robots to park") from None
         for name, robot in self.robots.items():

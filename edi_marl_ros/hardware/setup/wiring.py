@@ -2,18 +2,18 @@
 
 from typing import Any
 
-from rclpy.node import Node
-
 from edi_marl_ros.hardware.devices import topics
 from edi_marl_ros.hardware.setup.fleet import Fleet
+from edi_marl_ros.nodes.graph.node import PlainNode
 
 
-def miswired(node: Node, fleet: Fleet, name: str) -> str:
+def miswired(node: PlainNode, fleet: Fleet, name: str) -> str:
     """Return which of a robot's topics has another type than it must, or nothing. `pose` may have any type of pose."""
     robot, driver = fleet.robots[name], fleet.robots[name].driver
     wheels = topics.wheels(robot)
-    if robot.by_odometry and (found := _other_type(node.get_publishers_info_by_topic(wheels.name(name)), wheels.type)):
-        return f"{wheels.name(name)} carries {found}, not {wheels.type.__name__}"
+    topic = wheels.name(name, node.root)
+    if robot.by_odometry and (found := _other_type(node.get_publishers_info_by_topic(topic), wheels.type)):
+        return f"{topic} carries {found}, not {wheels.type.__name__}"
     if driver and (
         found := _other_type(node.get_subscriptions_info_by_topic(driver.topic), topics.own_driver(driver).type)
     ):

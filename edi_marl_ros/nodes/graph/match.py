@@ -63,9 +63,13 @@ class Match(Settings):
     """The base's seconds in one second of the game."""
     scale: Annotated[float, SCALES] = 1.0
     """Real metres in one metre of the game."""
-    radius: Annotated[float, Range(0, 1)] = 0.0
+    origin: Annotated[tuple[float, float, float], Range(-1000, 1000)] = (0.0, 0.0, 0.0)
+    """Where the arena's centre lies in the frame `map`, in real metres, and the angle of its x axis in radians."""
+    names: tuple[str, ...] | None = None
+    """The lab's own name for each robot of the game, in the game's order."""
+    radius: Annotated[float, Range(0, 100)] = 0.0
     """The room that each robot needs at its start. 0 gives the starts of `evaluate`."""
-    tolerance: Annotated[float, Range(0.0001, 1)] = 0.005
+    tolerance: Annotated[float, Range(0.0001, 100)] = 0.005
     """How near its start each robot must stand."""
     fence: Annotated[float, Range(1, 10, "it lies outside the play area")] = 1.25
     """The largest |x| or |y| that a robot may have, in half sides of the arena."""
@@ -94,7 +98,8 @@ class Match(Settings):
         """Return the model, on wheels and with its opponent, once it is clear that it can play this match."""
         model = load(self.model).playing(environment="diffdrive", robots=self.robots).using(estimator=self.estimator)
         self.triggers(model)
-        return model.against(load(self.prey)) if self.prey else model
+        model = model.against(load(self.prey)) if self.prey else model
+        return replace(model, game=model.game.named(self.names)) if self.names else model
 
     def triggers(self, model: Model) -> list[Trigger]:
         """Return the triggers to play, by default the model's own. On the clock, all but `never` get a heartbeat."""

@@ -1,13 +1,15 @@
 """The rclpy side of every node: parameters, topics, waiting and ending."""
 
+import math
 import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
-from functools import cache
+from functools import cache, cached_property
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 import rclpy
@@ -20,12 +22,18 @@ from rclpy.signals import SignalHandlerOptions
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError, check_known
-from edi_marl_ros.nodes.graph.topics import Topic
+from edi_marl_ros.nodes.graph.frames import Link, Transform
+from edi_marl_ros.nodes.graph.messages import Episode, Pose
+from edi_marl_ros.nodes.graph.placement import UNMOVED, Placement
+from edi_marl_ros.nodes.graph.pose_sources import tf_topic
+from edi_marl_ros.nodes.graph.topics import EPISODE, FRAME, POSE, Topic
 from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
 
 TEARDOWN = 2.0
 """Seconds that a node may take to leave the graph."""
 RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
+
+SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so that its wheels stop in time; unset it"
 
 T = TypeVar("T")
 
@@ -37,12 +45,20 @@ class PlainNode(Node):
 
     In lock-step every stream is reliable and latched, so nothing is lost and nobody has to wait for discovery. On the
     clock, streams are heard best-effort, since a late message is worth less than the next one.
+
+    Its namespace is the run's. With `of_robot`, the last part of it is a robot's name, and the rest is the run's.
     """
 
-    def __init__(self, name: str, clock: bool = False, **options: Any) -> None:
+    def __init__(self, name: str, clock: bool = False, of_robot: bool = False, **options: Any) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True, **options)
         self.clock = clock
         self.done = False
+        namespace = self.get_namespace().rstrip("/")
+        self.root, _, self.robot = namespace.rpartition("/") if of_robot else (namespace, "", "")
+        self.placement = UNMOVED
+        """Where the node's own positions lie in `map`. An episode that it hears or announces sets this."""
+        self.frames: dict[str, str] = {}
+        """The TF frame of each robot whose pose it publishes, where that is not `base_link`."""
         self.executor = self._chores = SingleThreadedExecutor(context=self.context)
         self._wait_set = cache(lambda *sizes: rclpy_implementation.WaitSet(*sizes, self.context.handle))
 
@@ -64,15 +80,27 @@ class PlainNode(Node):
             self.declare_parameter(name, getattr(settings, name), fixed, ignore_override=True)
         return settings
 
+    def need_wall_clock(self) -> None:
+        """Refuse `use_sim_time`, in a node whose timeouts guard real wheels."""
+        if self.get_parameter("use_sim_time").value:
+            raise UserError(SIMULATED_TIME)
+
     def sender(self, topic: Topic[T], robot: str = "") -> Callable[[T], None]:
         """Return a function that publishes on a topic."""
-        publisher = self.create_publisher(topic.type, topic.name(robot), self._qos(topic, listening=False))
+        publisher = self.create_publisher(topic.type, topic.name(robot, self.root), self._qos(topic, listening=False))
         message, watched = topic.type(), topic.delivery == "watched"
+        show_frame = self._frame_sender(robot) if topic is POSE and find_spec("tf2_msgs") else None
 
-        def send(value: T) -> None:
+        def send(value: Any) -> None:
+            if topic is EPISODE:
+                self.placement = _placement(value)
             if not watched or publisher.get_subscription_count():
+                if topic.move and self.placement != UNMOVED:
+                    value = topic.move(value, self.placement)
                 topic.write(message, value)
                 publisher.publish(message)
+                if show_frame:
+                    show_frame(value)
 
         return send
 
@@ -80,9 +108,14 @@ class PlainNode(Node):
         """Have each of a topic's values passed to a function."""
 
         def hear(message: Any) -> None:
-            callback(topic.read(message))
+            value: Any = topic.read(message)
+            if topic is EPISODE:
+                self.placement = _placement(value)
+            elif topic.move and self.placement != UNMOVED:
+                value = topic.move(value, self.placement.inverse())
+            callback(value)
 
-        self.create_subscription(topic.type, topic.name(robot), hear, self._qos(topic, listening=True))
+        self.create_subscription(topic.type, topic.name(robot, self.root), hear, self._qos(topic, listening=True))
 
     def say(self, text: str) -> None:
         """Tell the user something."""
@@ -114,6 +147,20 @@ class PlainNode(Node):
         if any(map(waiting.get_ready_entities, ("timer", "client", "service"))):
             self._chores.spin_once(0)
 
+    @cached_property
+    def _send_links(self) -> Callable[[Sequence[Link]], None]:
+        return self.sender(tf_topic())
+
+    def _frame_sender(self, robot: str) -> Callable[[Pose], None]:
+        """Return a function that publishes a robot's poses as TF, in a frame that no other robot or run has."""
+        send, frame = self._send_links, f"{self.root}/{robot}/{self.frames.get(robot, 'base_link')}".lstrip("/")
+
+        def show(pose: Pose) -> None:
+            if math.isfinite(sum(pose)):
+                send([Link(FRAME, frame, Transform.of(pose))])
+
+        return show
+
     def _qos(self, topic: Topic[Any], listening: bool) -> QoSProfile:
         sure = topic.delivery == "latched" or (topic.delivery == "stream" and not self.clock)
         return QoSProfile(
@@ -137,11 +184,11 @@ class LoopNode(PlainNode):
 
 
 @contextmanager
-def visit(name: str) -> Iterator[PlainNode]:
+def visit(name: str, namespace: str = "") -> Iterator[PlainNode]:
     """Yield a node on the clock, for a command that handles its own signals."""
     context = rclpy.Context()
     rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    node = PlainNode(name, clock=True, context=context)
+    node = PlainNode(name, clock=True, context=context, namespace=namespace)
     try:
         yield node
     finally:
@@ -173,3 +220,7 @@ def serve(make: Callable[[], PlainNode]) -> int:
             node.destroy_node()
         rclpy.try_shutdown()
     return status
+
+
+def _placement(episode: Episode) -> Placement:
+    return Placement(*episode.match.origin, episode.match.scale)

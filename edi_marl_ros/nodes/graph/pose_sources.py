@@ -3,15 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, TransformStamped
 from nav_msgs.msg import Odometry
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes.graph.frames import STATIC, FrameTree, Link, Source, Transform
-from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.nodes.graph.topics import Bus, Topic, seconds, write_time
+
+if TYPE_CHECKING:
+    from edi_marl_ros.nodes.graph.node import PlainNode
 
 SEARCH_PERIOD = 0.1
 """Seconds between looks for a topic's publisher."""
@@ -28,7 +30,7 @@ TYPES = {
 """Each type that holds a pose, with the fields of its position and its orientation."""
 
 
-def listen_to_pose(node: PlainNode, source: str, callback: Callable[[Transform], object]) -> None:
+def listen_to_pose(node: "PlainNode", source: str, callback: Callable[[Transform], object]) -> None:
     """Have each of a robot's poses passed to a function. `Transform.on_floor` gives its x, y and heading.
 
     Args:

@@ -17,10 +17,12 @@ from std_msgs.msg import Float64, Float64MultiArray, Header, String
 from edi_marl_ros import config
 from edi_marl_ros.motion.spacing import Room
 from edi_marl_ros.nodes.graph.messages import Action, Broadcast, Command, Episode, Log, Percept, Pose, Status, Waypoint
+from edi_marl_ros.nodes.graph.placement import Placement
 
-FRAME = "map"
-START, STOP = "/edi/start", "/edi/stop"
-"""The supervisor's services, on the clock."""
+FRAME, GAME_FRAME = "map", "game"
+"""The lab's floor in real metres, and the label of what stays in the game's own units."""
+START, STOP = "edi/start", "edi/stop"
+"""The supervisor's services on the clock, in its namespace."""
 
 T = TypeVar("T")
 
@@ -30,6 +32,7 @@ class Topic(Generic[T]):
     """A topic, or one for each robot."""
 
     pattern: str
+    """Its name, with `{}` for the robot's. Without a leading slash, it lies in the run's namespace."""
     type: Any
     write: Callable[[Any, T], None]
     """Fills a message in place. It gives float fields true floats: rclpy silently garbles any other number."""
@@ -37,10 +40,13 @@ class Topic(Generic[T]):
     delivery: Literal["stream", "latched", "watched"] = "stream"
     """A stream may lose messages on the clock. A latched topic never does. A watched one is only for onlookers."""
     depth: int = 10
+    move: Callable[[T, Placement], T] | None = None
+    """Takes a value between the game and `FRAME`, if its messages are labelled with that."""
 
-    def name(self, robot: str = "") -> str:
-        """Return the topic's full name."""
-        return self.pattern.format(robot)
+    def name(self, robot: str = "", root: str = "") -> str:
+        """Return the topic's full name, in a run whose namespace is `root`."""
+        name = self.pattern.format(robot)
+        return name if name.startswith("/") else f"{root}/{name}"
 
 
 class Bus(Protocol):
@@ -72,8 +78,8 @@ def write_time(stamp: Time, time: float) -> None:
     stamp.sec, stamp.nanosec = divmod(round(time * 1e9), 10**9)
 
 
-def _write_header(header: Header, time: float) -> None:
-    header.frame_id = FRAME
+def _write_header(header: Header, time: float, frame: str = FRAME) -> None:
+    header.frame_id = frame
     write_time(header.stamp, time)
 
 
@@ -95,6 +101,18 @@ def _write_pose(message: geometry.PoseStamped, pose: Pose) -> None:
 
 def _read_pose(message: geometry.PoseStamped) -> Pose:
     return Pose(seconds(message.header.stamp), *_read_place(message.pose))
+
+
+def _move_pose(pose: Pose, placement: Placement) -> Pose:
+    return Pose(pose[0], *placement.place(*pose[1:]))
+
+
+def _move_places(places: Sequence[Sequence[float]], placement: Placement) -> Sequence[Sequence[float]]:
+    return [placement.place(*place) for place in places]
+
+
+def _move_broadcast(broadcast: Broadcast, placement: Placement) -> Broadcast:
+    return Broadcast(broadcast.time, placement.point(*broadcast.values))
 
 
 def _write_places(message: geometry.PoseArray, places: Sequence[Sequence[float]]) -> None:
@@ -119,13 +137,13 @@ def state(labels: Sequence[str]) -> Topic[Broadcast]:
     """Describe the team's broadcasts: a point if they carry only the position, and named values otherwise."""
 
     def write(message: JointState, broadcast: Broadcast) -> None:
-        _write_header(message.header, broadcast.time)
+        _write_header(message.header, broadcast.time, GAME_FRAME)
         message.name, message.position = list(labels), array("d", broadcast.values)
 
     def read(message: JointState) -> Broadcast:
         return Broadcast(seconds(message.header.stamp), tuple(message.position))
 
-    return STATE if len(labels) == 2 else replace(STATE, type=JointState, write=write, read=read)
+    return STATE if len(labels) == 2 else replace(STATE, type=JointState, write=write, read=read, move=None)
 
 
 def _write_command(message: geometry.Twist, command: Command) -> None:
@@ -184,51 +202,51 @@ def _figure(pattern: str) -> Topic[float]:
     return _data(pattern, Float64, float, float, "watched")
 
 
-POSE = Topic("/{}/pose", geometry.PoseStamped, _write_pose, _read_pose)
-CMD_VEL = _twist("/{}/cmd_vel")
-SIM_CMD_VEL = _twist("/{}/sim/cmd_vel")
-HOMING = _twist("/{}/homing")
-STARTS = Topic("/edi/starts", geometry.PoseArray, _write_places, _read_places, "latched", 1)
-STATE = Topic("/{}/state", geometry.PointStamped, _write_broadcast, _read_broadcast, "stream", 1000)
+POSE = Topic("{}/pose", geometry.PoseStamped, _write_pose, _read_pose, move=_move_pose)
+CMD_VEL = _twist("{}/cmd_vel")
+SIM_CMD_VEL = _twist("{}/sim/cmd_vel")
+HOMING = _twist("{}/homing")
+STARTS = Topic("edi/starts", geometry.PoseArray, _write_places, _read_places, "latched", 1, _move_places)
+STATE = Topic("{}/state", geometry.PointStamped, _write_broadcast, _read_broadcast, "stream", 1000, _move_broadcast)
 
-PERCEPT = _for_a_step("/{}/percept", Percept)
-ACTION = _array("/{}/action", _pack_action, _unpack_action)
-WAYPOINT = _for_a_step("/{}/waypoint", Waypoint)
+PERCEPT = _for_a_step("{}/percept", Percept)
+ACTION = _array("{}/action", _pack_action, _unpack_action)
+WAYPOINT = _for_a_step("{}/waypoint", Waypoint)
 ROOM: Topic[Room] = _array(
-    "/{}/room",
+    "{}/room",
     lambda room: (room.age, *np.column_stack([room.normal, room.distance]).flat),
     lambda data: Room(np.reshape(data[1:], (-1, 3))[:, :2], np.array(data[3::3]), data[0]),
 )
 """How far a solid robot may drive towards each other robot, in real metres. Only the guard reads it."""
 LOG: Topic[Log] = _array(
-    "/{}/log",
+    "{}/log",
     lambda log: (log.began, len(log.rows), *log.rows.flat),
     lambda data: Log(data[0], np.reshape(data[2:], (int(data[1]), -1))),
     "latched",
     1,
 )
-EPISODE: Topic[Episode] = _json("/edi/episode", Episode, "latched", 1)
-PHASE: Topic[str] = _data("/edi/phase", String, str, str)
-STATUS: Topic[Status] = _json("/edi/status", Status, "watched", 1)
-HALT: Topic[str] = _data("/edi/halt", String, str, str)
+EPISODE: Topic[Episode] = _json("edi/episode", Episode, "latched", 1)
+PHASE: Topic[str] = _data("edi/phase", String, str, str)
+STATUS: Topic[Status] = _json("edi/status", Status, "watched", 1)
+HALT: Topic[str] = _data("edi/halt", String, str, str)
 """Any node's reason to stop the game until a new start."""
-TROUBLE: Topic[str] = _data("/{}/trouble", String, str, str)
+TROUBLE: Topic[str] = _data("{}/trouble", String, str, str)
 """Why a robot's pose cannot be trusted, repeated for as long as that holds."""
-ORIGIN: Topic[float] = _data("/{}/origin", Float64, float, float, "latched", 1)
+ORIGIN: Topic[float] = _data("{}/origin", Float64, float, float, "latched", 1)
 """The time at which a robot that goes by odometry was taken to stand on its start."""
 
 CLOCK: Topic[float] = Topic(
-    "/clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
+    "clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
 )
-BELIEF: Topic[np.ndarray] = _array("/{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
-ZETA = _figure("/{}/zeta")
-THRESHOLD = _figure("/{}/threshold")
-MESSAGES = _figure("/{}/messages")
-DROPPED = _figure("/{}/dropped")
-SCORE = _figure("/edi/score")
-METRIC = _figure("/edi/{}")
-POINTS = Topic("/edi/points", geometry.PoseArray, _write_places, _read_places, "watched", 1)
+BELIEF: Topic[np.ndarray] = _array("{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
+ZETA = _figure("{}/zeta")
+THRESHOLD = _figure("{}/threshold")
+MESSAGES = _figure("{}/messages")
+DROPPED = _figure("{}/dropped")
+SCORE = _figure("edi/score")
+METRIC = _figure("edi/{}")
+POINTS = Topic("edi/points", geometry.PoseArray, _write_places, _read_places, "watched", 1, _move_places)
 """The task's own points, such as landmarks."""
-TEAM_MESSAGES = _figure("/edi/messages")
-TRAINING = _figure("/edi/train/{}")
-TRAINING_STAGE: Topic[str] = _data("/edi/train/stage", String, str, str, "latched", 1)
+TEAM_MESSAGES = _figure("edi/messages")
+TRAINING = _figure("edi/train/{}")
+TRAINING_STAGE: Topic[str] = _data("edi/train/stage", String, str, str, "latched", 1)

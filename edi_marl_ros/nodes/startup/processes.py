@@ -10,7 +10,7 @@ import sys
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Self
@@ -58,6 +58,11 @@ class Process:
                 command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         return command
 
+    def within(self, root: str) -> Self:
+        """Return the node moved into a namespace such as `/bench_a`, along with the topics that it remaps."""
+        moved = {(root + k if k[0] == "/" else k): (root + v if k[0] == "/" else v) for k, v in self.remappings.items()}
+        return replace(self, namespace=f"{root}/{self.namespace}".strip("/"), remappings=moved)
+
     @property
     def variables(self) -> dict[str, str]:
         """What it adds to this process's environment."""
@@ -66,7 +71,7 @@ class Process:
 
 def team(match: Match, simulated: bool = True) -> list[Process]:
     """Describe the supervisor and the robots. Simulated ones publish `sim/cmd_vel`, which no real robot obeys."""
-    parameters = {name: getattr(match, name) for name in ("model", "prey", "robots", "estimator", "clock")}
+    parameters = {name: getattr(match, name) for name in ("model", "prey", "robots", "estimator", "names", "clock")}
     processes = [Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match))]
     for name in match.load().game.names:
         remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
@@ -125,12 +130,12 @@ def check_router() -> None:
     )
 
 
-def lock(role: str) -> socket.socket:
-    """Take a role in this ROS domain until the result is closed or the process ends, however it ends."""
+def lock(role: str, root: str = "") -> socket.socket:
+    """Take a role in a namespace of this ROS domain until the result is closed or the process ends, however it ends."""
     domain = config.build(int, os.environ.get("ROS_DOMAIN_ID") or 0, "ROS_DOMAIN_ID")
     held = socket.socket(socket.AF_UNIX)
     try:
-        held.bind(f"\0edi_marl_ros/{domain}/{role}")
+        held.bind(f"\0edi_marl_ros/{domain}{root}/{role}")
     except OSError:
         held.close()
         raise occupied() from None
@@ -143,11 +148,11 @@ def occupied() -> UserError:
     return UserError(f"another run is using the topics of ROS domain {domain}; end it, or set another ROS_DOMAIN_ID")
 
 
-def claim() -> socket.socket:
-    """Reserve this ROS domain for a run, before any of its nodes can disturb another's."""
+def claim(root: str = "") -> socket.socket:
+    """Reserve a namespace of this ROS domain for a run, before any of its nodes can disturb another's."""
     check_router()
-    lock("supervisor").close()
-    return lock("run")
+    lock("supervisor", root).close()
+    return lock("run", root)
 
 
 class Running:

@@ -39,8 +39,9 @@ class Supervisor(ABC):
         check_task(self.game)
         self.outline = Outline.of(self.game)
         spacing = match.spacing(self.game)
+        floor = runs.Floor(match.scale, match.stretch, match.origin)
         self.run = runs.create(
-            match.output, match.model, match.prey, match.base, self.game, match.link, match.waypoints
+            match.output, match.model, match.prey, match.base, self.game, match.link, match.waypoints, floor
         )
         self.histories = [PoseHistory(self.game.wheels.top_speed) for _ in self.names]
         self.lookout = Lookout(bus, self.names, self.histories, spacing, match.scale) if spacing else None
