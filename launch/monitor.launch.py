@@ -18,6 +18,7 @@ def actions(values: dict[str, str]) -> list[Process | Action]:
         started.append(Process("rqt", "edi_marl_ros.watch.rqt"))
     if config.build(bool, values["rviz"], "rviz"):
         command = ["rviz2", "-d", str(files.share() / "config/rviz/tag.rviz")]
+        command += ["--ros-args", "-r", f"/edi/markers:={values['namespace']}/edi/markers"]
         started.append(ExecuteProcess(cmd=command, output="screen", on_exit=launching.ending("RViz")))
     return started
 

@@ -1,4 +1,4 @@
-"""Play tag on real robots, as a fleet file describes them."""
+"""Play any model on real robots, as a fleet file describes them."""
 
 from launch import LaunchDescription
 

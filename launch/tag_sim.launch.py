@@ -1,4 +1,4 @@
-"""Play tag on the embedded simulator."""
+"""Play any model on the embedded simulator."""
 
 from launch import LaunchDescription
 

@@ -1,6 +1,7 @@
 """The `relay` node: `cmd_vel` for users' own drivers, which may have no timeout of their own."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 
 from edi_marl_ros.hardware.devices.bridge import Guarded
@@ -18,7 +19,9 @@ class RelayNode(Guarded):
         fleet, names = part.load()
         drivers = {name: driver for name in names if (driver := fleet.robots[name].driver)}
         own = list(drivers.values())
-        self.drive(OwnDrivers(self, own), list(drivers), part.fleet, partial(spare, own))
+        # The deadman gets no remappings, so it is told where they lead.
+        remapped = [replace(driver, topic=self.resolve_topic_name(driver.topic)) for driver in own]
+        self.drive(OwnDrivers(self, own), list(drivers), part.fleet, partial(spare, remapped))
 
 
 def main() -> int:

@@ -6,15 +6,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from mcap_ros2.writer import Writer
 
 from edi_marl_ros import files
 from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.play.record import Record
-from edi_marl_ros.play.runs import Run
+from edi_marl_ros.play.runs import Floor, Run
 
-FRAME = "arena"
-"""The game's own frame and units. A run does not record how they lay in the lab."""
 FIELDS = {
     "builtin_interfaces/Time": "int32 sec, uint32 nanosec",
     "std_msgs/Header": "builtin_interfaces/Time stamp, string frame_id",
@@ -38,15 +37,20 @@ Entry = tuple[str, str, dict[str, Any]]
 
 
 def export(run: Run, path: Path) -> int:
-    """Write a run's episodes one after another, in the game's time, and return the number of messages."""
+    """Write a run's episodes one after another, in real metres and seconds, and return the number of messages.
+
+    A run of format 1 does not say how it lay in the lab, so it keeps the game's units, in the frame `game`.
+    """
+    floor, frame = run.floor or Floor(), "map" if run.floor else "game"
     schemas, count, steps = {}, 0, 0
     with files.replacing(path) as scratch, scratch.open("wb") as file, Writer(file) as bag:
         for played in run.episodes():
             about = {name: getattr(played, name) for name in ("number", "seed", "trigger", "missed")}
-            for step in range(len(played.record.pose)):
-                time, steps = steps * round(STEP * 1e9), steps + 1
+            record = _in_the_lab(played.record, floor)
+            for step in range(len(record.pose)):
+                time, steps = steps * round(STEP * floor.stretch * 1e9), steps + 1
                 news = [] if step else [("/edi/episode", "std_msgs/String", {"data": json.dumps(about)})]
-                for topic, kind, message in (*news, *_entries(played.record, run.game.names, step, time)):
+                for topic, kind, message in (*news, *_entries(record, run.game.names, step, time, frame)):
                     if kind not in schemas:
                         schemas[kind] = bag.register_msgdef(kind.replace("/", "/msg/"), _definition(kind))
                     bag.write_message(topic, schemas[kind], message, time)
@@ -54,8 +58,15 @@ def export(run: Run, path: Path) -> int:
     return count
 
 
-def _entries(record: Record, names: Sequence[str], step: int, time: int) -> Iterator[Entry]:
-    header = {"stamp": {"sec": time // 10**9, "nanosec": time % 10**9}, "frame_id": FRAME}
+def _in_the_lab(record: Record, floor: Floor) -> Record:
+    *centre, angle = floor.origin
+    turn = floor.scale * np.array([[math.cos(angle), math.sin(angle)], [-math.sin(angle), math.cos(angle)]])
+    pose = np.dstack([record.pose[..., :2] @ turn + centre, record.pose[..., 2] + angle])
+    return record._replace(pose=pose, belief=record.belief @ turn + centre)
+
+
+def _entries(record: Record, names: Sequence[str], step: int, time: int, frame: str) -> Iterator[Entry]:
+    header = {"stamp": {"sec": time // 10**9, "nanosec": time % 10**9}, "frame_id": frame}
     places, links = [_point(pose) for pose in record.pose[step]], []
     for name, at, heading in zip(names, places, record.pose[step, :, 2], strict=True):
         turn = {"x": 0.0, "y": 0.0, "z": math.sin(heading / 2), "w": math.cos(heading / 2)}

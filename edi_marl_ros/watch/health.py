@@ -62,8 +62,8 @@ class Watched:
             self.spoke.append(self._now())
 
 
-def status(robot: Watched, now: float) -> DiagnosticStatus:
-    """Report a robot's rates, its oldest belief and its late poses."""
+def status(robot: Watched, now: float, root: str = "") -> DiagnosticStatus:
+    """Report a robot's rates, its oldest belief and its late poses. `root` is its run's namespace."""
 
     def rate(times: deque[float]) -> str:
         return f"{sum(now - at < WINDOW for at in times) / min(WINDOW, now - robot.since):.1f}"
@@ -83,6 +83,5 @@ def status(robot: Watched, now: float) -> DiagnosticStatus:
             "dropped messages": f"{robot.dropped:.0f}",
         }
     pairs = [KeyValue(key=key, value=value) for key, value in values.items()]
-    return DiagnosticStatus(
-        level=level, name=f"edi: {robot.name}", message=message, hardware_id=robot.name, values=pairs
-    )
+    name = f"{root}/{robot.name}".lstrip("/")
+    return DiagnosticStatus(level=level, name=f"edi: {name}", message=message, hardware_id=name, values=pairs)

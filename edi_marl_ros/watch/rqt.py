@@ -16,16 +16,19 @@ from edi_marl_ros.nodes.graph.node import PlainNode
 
 SHIPPED = "config/rqt/tag.perspective"
 PAIR = re.compile(r"'/predator_0/(\w+)/data', '/predator_1/\1/data'")
-CURVES = 6
-"""The most robots whose curves one plot can show legibly."""
+CURVES = 4
+"""The most robots whose curves a plot, or whose nodes the graph, can show legibly."""
 PLOTTED = re.compile(r"'(/[\w/]+)/data'")
 
 
-def perspective(team: tuple[str, ...], metrics: tuple[str, ...]) -> str:
+def perspective(team: tuple[str, ...], metrics: tuple[str, ...], root: str = "") -> str:
     """Return the shipped perspective, which is tag's, with curves for a task's metrics and its first robots."""
     text = (files.share() / SHIPPED).read_text()
     text = text.replace("'/edi/tags/data'", ", ".join(f"'/edi/{name}/data'" for name in metrics or ["messages"]))
-    return PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in team[:CURVES]), text)
+    text = PAIR.sub(lambda pair: ", ".join(f"'/{name}/{pair[1]}/data'" for name in team[:CURVES]), text)
+    shown = f"({'|'.join(team[:CURVES])})" if len(team) > CURVES else ".*"
+    text = text.replace("/.*/", f"{root}/{shown}/").replace("/supervisor", f"{root}/supervisor")
+    return PLOTTED.sub(rf"'{root}\1/data'", text)
 
 
 def wait_for_run(node: PlainNode) -> str | None:
@@ -37,9 +40,12 @@ def wait_for_run(node: PlainNode) -> str | None:
         node.turn()
         if episodes:
             names, game = episodes[-1].names, episodes[-1].game
-            text, nodes = perspective(names[: game.robots], game.metrics), node.get_node_names_and_namespaces()
+            text, nodes = (
+                perspective(names[: game.robots], game.metrics, node.root),
+                node.get_node_names_and_namespaces(),
+            )
             plotted = all(map(node.count_publishers, PLOTTED.findall(text)))
-            if plotted and all(("robot", f"/{name}") in nodes for name in names):
+            if plotted and all(("robot", f"{node.root}/{name}") in nodes for name in names):
                 return text
     return None
 

@@ -10,6 +10,7 @@ import pytest
 
 from edi_marl_ros.cli import main
 from edi_marl_ros.play import runs
+from edi_marl_ros.play.record import Record
 
 pytest.importorskip("mcap_ros2")
 AnyReader = pytest.importorskip("rosbags.highlevel").AnyReader
@@ -49,15 +50,19 @@ def test_a_run_is_read_back_whole_and_no_file_is_replaced(tmp_path, capsys):
     assert "already exists" in capsys.readouterr().err
 
 
-def test_beliefs_are_named_by_teammate_in_a_team_without_a_prey(tmp_path):
+def test_beliefs_are_named_by_teammate_and_lie_where_they_did_in_the_lab(tmp_path):
     place = np.array([[0.0, 1], [2, 3], [4, 5]])
     belief = np.array([[np.roll(place, -seat, 0) for seat in range(3)]])
-    record = SimpleNamespace(
-        pose=np.zeros((2, 3, 3)), belief=belief, send=np.eye(3)[1:2], zeta=np.array([[1, 2, np.nan]])
-    )
+    record = Record(np.zeros((2, 3, 3)), belief, np.array([[1, 2, np.nan]]), np.eye(3)[1:2], {}, {})
     played = SimpleNamespace(record=record, number=0, seed=0, trigger="learned", missed=0)
-    export(SimpleNamespace(episodes=lambda: [played], game=SimpleNamespace(names=list("abc"))), tmp_path / "a.mcap")
+    floor = runs.Floor(scale=0.5, stretch=4, origin=(10, 20, math.pi / 2))
+    export(
+        SimpleNamespace(episodes=lambda: [played], game=SimpleNamespace(names=list("abc")), floor=floor),
+        tmp_path / "a.mcap",
+    )
     topics = read(tmp_path / "a.mcap")
-    assert [topics[f"/c/belief/{name}"][0][1].point.x for name in "ab"] == [0, 2]
+    assert [topics[f"/c/belief/{name}"][0][1].point.x for name in "ab"] == pytest.approx([9.5, 8.5])
+    time, last = topics["/a/pose"][-1]
+    assert (time, last.header.frame_id, last.pose.position.y) == (1, "map", 20)
     assert {topic for topic in topics if topic.endswith(("state", "zeta"))} == {"/b/state", "/a/zeta", "/b/zeta"}
     assert topics["/b/zeta"][0][1].data == 2

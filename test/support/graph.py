@@ -53,7 +53,9 @@ def play(match):
 def launch_file(name):
     """Yield the names that a launch file defines, without `launch`."""
     with (
-        patch.dict(sys.modules, {module: MagicMock() for module in ("launch", "launch.actions")}),
+        patch.dict(
+            sys.modules, {module: MagicMock() for module in ("launch", "launch.actions", "launch.events.process")}
+        ),
         patch.dict(sys.modules, {"launch.event_handlers": sys.modules.get("launch.event_handlers", MagicMock())}),
         patch.dict(vars(edi.nodes)),
     ):
@@ -71,7 +73,7 @@ def declared(name):
 def described(name, **given):
     """Return the processes that a launch file makes of its defaults and the given arguments."""
     actions, defaults = declared(name)
-    return actions(defaults | given)
+    return actions({"namespace": ""} | defaults | given)
 
 
 @contextmanager

@@ -13,11 +13,13 @@ from edi_marl_ros import Game, files
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import Broadcast, Outline, Pose
+from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.watch import node as watch
 from edi_marl_ros.watch.health import Watched, status
 from edi_marl_ros.watch.markers import markers
-from edi_marl_ros.watch.rqt import wait_for_run
+from edi_marl_ros.watch.rqt import perspective, wait_for_run
+from edi_marl_ros.watch.signals import BELIEFS, SIGNALS
 
 
 class Stage:
@@ -79,24 +81,37 @@ def test_markers_show_robots_beliefs_and_fading_broadcasts():
     assert "broadcasts" not in {marker.ns for marker in markers(stage.robots, stage.game, [(0.3, 0.3, 0)], 1.0)}
 
 
+def test_a_crowd_stays_readable_and_markers_are_in_real_metres():
+    stage = Stage(64)
+    for seat in range(64):
+        stage.tell(topics.POSE, seat, Pose(0, 0.5, 0, 0))
+        stage.tell(topics.BELIEF, seat, np.zeros((64, 3)))
+    arena, *drawn = markers(stage.robots, stage.game, [], 0, Placement(3, 4, 0, 0.75))
+    assert len(drawn) == 64 + 63 and (arena.pose.position.x, arena.points[0].x) == (3, 0.75)
+    text = perspective(tuple(Game(64).team), (), "/bench")
+    assert "'/bench/predator_3/zeta/data'" in text and "predator_4" not in text and "/.*/" not in text
+
+
 def test_rviz_is_pointed_at_the_markers():
     manager = yaml.safe_load((files.share() / "config/rviz/tag.rviz").read_text())["Visualization Manager"]
-    assert manager["Displays"][0]["Topic"]["Value"] == watch.MARKERS
+    assert manager["Displays"][0]["Topic"]["Value"] == f"/{watch.MARKERS}"
     assert manager["Global Options"]["Fixed Frame"] == topics.FRAME
 
 
 @pytest.mark.usefixtures("domain")
-def test_a_run_of_three_predators_can_be_watched(tmp_path):
+def test_a_run_in_a_namespace_can_be_watched(tmp_path):
     match = Match(small_model(tmp_path / "m.npz", predators=3), trigger="periodic:2", output=str(tmp_path / "run"))
-    graph = processes.Running([*processes.embedded(match, speed=2), *described("monitor.launch.py", rqt="false")])
-    with graph, Probe() as probe:
+    nodes = [*processes.embedded(match, speed=2), *described("monitor.launch.py", rqt="false")]
+    with processes.Running(node.within("/bench") for node in nodes), Probe(namespace="bench") as probe:
         probe.create_timer(120, lambda: setattr(probe, "done", True))
         plugins = json.loads(wait_for_run(probe))["groups"]["pluginmanager"]["groups"]
         plots = [group["groups"]["plugin"]["keys"] for name, group in plugins.items() if "Plot" in name]
         plotted = {field.removesuffix("/data") for keys in plots for field in ast.literal_eval(keys["topics"]["repr"])}
-        assert plotted >= {f"/predator_{k}/{name}" for k in range(3) for name in ("zeta", "threshold", "messages")}
+        assert plotted >= {
+            f"/bench/predator_{k}/{name}" for k in range(3) for name in ("zeta", "threshold", "messages")
+        }
         types = dict(probe.get_topic_names_and_types())
-        assert "/edi/score" in plotted and all(types[name] == ["std_msgs/msg/Float64"] for name in plotted)
+        assert "/bench/edi/score" in plotted and all(types[name] == ["std_msgs/msg/Float64"] for name in plotted)
 
         groups, reports = set(), {}
         probe.create_subscription(MarkerArray, watch.MARKERS, lambda m: groups.update(x.ns for x in m.markers), 1)
@@ -104,4 +119,12 @@ def test_a_run_of_three_predators_can_be_watched(tmp_path):
             DiagnosticArray, watch.DIAGNOSTICS, lambda m: reports.update({s.hardware_id: s for s in m.status}), 1
         )
         probe.until(lambda: groups >= {"arena", "robots", "broadcasts", "beliefs of predator_2"})
-        probe.until(lambda: len(reports) == 4 and figures(reports["predator_2"])["broadcast rate (Hz)"] > 0)
+        probe.until(lambda: len(reports) == 4 and figures(reports["bench/predator_2"])["broadcast rate (Hz)"] > 0)
+
+        own, team = probe.collect(SIGNALS, "predator_2"), probe.collect(SIGNALS, "edi")
+        beliefs = probe.collect(BELIEFS, "predator_2")
+        probe.until(lambda: beliefs and own and team and len(own[-1][1]) == len(team[-1][1]) == 3)
+        assert set(own[-1][1]) == {"zeta", "threshold", "messages"} and own[-1][1]["threshold"] == 2 and own[-1][0] > 0
+        assert list(beliefs[-1][1])[2:4] == ["predator_0/age", "predator_1/x"] and "tags" in team[-1][1]
+        everywhere = {"/diagnostics", "/tf", "/rosout", "/parameter_events"}
+        assert all(name.startswith("/bench/") for name in types.keys() - everywhere)

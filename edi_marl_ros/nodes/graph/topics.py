@@ -78,7 +78,8 @@ def write_time(stamp: Time, time: float) -> None:
     stamp.sec, stamp.nanosec = divmod(round(time * 1e9), 10**9)
 
 
-def _write_header(header: Header, time: float, frame: str = FRAME) -> None:
+def write_header(header: Header, time: float, frame: str = FRAME) -> None:
+    """Fill a header."""
     header.frame_id = frame
     write_time(header.stamp, time)
 
@@ -95,7 +96,7 @@ def _read_place(pose: geometry.Pose) -> tuple[float, float, float]:
 
 
 def _write_pose(message: geometry.PoseStamped, pose: Pose) -> None:
-    _write_header(message.header, pose[0])
+    write_header(message.header, pose[0])
     write_place(message.pose, *pose[1:])
 
 
@@ -125,7 +126,7 @@ def _read_places(message: geometry.PoseArray) -> Sequence[Sequence[float]]:
 
 
 def _write_broadcast(message: geometry.PointStamped, broadcast: Broadcast) -> None:
-    _write_header(message.header, broadcast.time)
+    write_header(message.header, broadcast.time)
     message.point.x, message.point.y = map(float, broadcast.values)
 
 
@@ -137,7 +138,7 @@ def state(labels: Sequence[str]) -> Topic[Broadcast]:
     """Describe the team's broadcasts: a point if they carry only the position, and named values otherwise."""
 
     def write(message: JointState, broadcast: Broadcast) -> None:
-        _write_header(message.header, broadcast.time, GAME_FRAME)
+        write_header(message.header, broadcast.time, GAME_FRAME)
         message.name, message.position = list(labels), array("d", broadcast.values)
 
     def read(message: JointState) -> Broadcast:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from launch import Action, LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, EmitEvent, ExecuteProcess, OpaqueFunction, Shutdown
+from launch.events.process import ShutdownProcess
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.nodes.graph.match import Match
-from edi_marl_ros.nodes.startup import processes
+from edi_marl_ros.nodes.startup import including, processes
 from edi_marl_ros.nodes.startup.processes import FINISHED, GRACE, REFUSED, Process
 from edi_marl_ros.play import runs
 
@@ -43,6 +44,7 @@ MATCH = (
     Argument("range", "", "metres beyond which it carries no message (default: no limit)"),
 )
 DISCOVERY = Argument("discovery", "localhost", "localhost, or keep to leave ROS's discovery settings as they are")
+NAMESPACE = Argument("namespace", "", "the run's ROS namespace, unless an including file pushes one")
 
 
 def match(values: Mapping[str, str], **fixed: Any) -> Match:
@@ -51,9 +53,13 @@ def match(values: Mapping[str, str], **fixed: Any) -> Match:
 
 
 def description(
-    actions: Callable[[dict[str, str]], Iterable[Process | Action]], *arguments: Argument
+    actions: Callable[[dict[str, str]], Iterable[Process | Action]], *arguments: Argument, unmovable: str = ""
 ) -> LaunchDescription:
-    """Declare the arguments, and start what `actions` makes of their values."""
+    """Declare the arguments, and start what `actions` makes of their values. The `namespace` begins with a slash.
+
+    `unmovable` says why a namespace and remappings are refused, if they are.
+    """
+    arguments = (*arguments, NAMESPACE)
 
     def start(context: LaunchContext) -> list[Action]:
         values = {argument.name: context.launch_configurations[argument.name] for argument in arguments}
@@ -63,7 +69,16 @@ def description(
             processes.localhost()
         # Launch's own waits before SIGTERM and SIGKILL add up to 10 s.
         context.launch_configurations.update(sigterm_timeout=str(GRACE), sigkill_timeout=str(GRACE / 2))
-        return [_execute(item, context) if isinstance(item, Process) else item for item in actions(values)]
+        run = _Run(including.root(context.launch_configurations), including.remappings(context.launch_configurations))
+        if unmovable and (run.root or run.remappings):
+            raise UserError(f"this launch file takes no namespace and no remappings, since {unmovable}")
+        shared = including.parameters(context.launch_configurations)
+        if ours := sorted(shared.keys() & values.keys()):
+            raise UserError(f"the including file sets the parameter {ours[0]}; pass it as a launch argument instead")
+        items = list(actions(values | {NAMESPACE.name: run.root}))
+        if shared.get("use_sim_time") and any(isinstance(i, Process) and i.parameters.get("clock") for i in items):
+            raise UserError(including.SIMULATED_TIME)
+        return [run.start(item, context) if isinstance(item, Process) else item for item in items]
 
     declarations = [
         DeclareLaunchArgument(name, default_value=value, description=text) for name, value, text in arguments
@@ -94,21 +109,40 @@ def _check_spelling(context: LaunchContext, known: Collection[str]) -> None:
         check_once(names)
 
 
-def _execute(process: Process, context: LaunchContext) -> Action:
-    if process.name == "supervisor":
-        context.extend_globals({"edi_marl_claim": processes.claim()})
-        folder = runs.reserve(process.parameters["output"], process.parameters["base"])
-        process = replace(process, parameters={**process.parameters, "output": str(folder)})
+class _Run:
+    """The nodes of one launch file, with what an including file asks of them."""
 
-    def ended(event: Any, context: LaunchContext) -> Action | None:
-        if process.essential or event.returncode == REFUSED or context.is_shutdown:
-            return ending(process.name)(event, context)
-        return _execute(process, context)
+    def __init__(self, root: str, remappings: Mapping[str, str]) -> None:
+        self.root, self.remappings, self.over = root, remappings, False
+        self.actions: list[Action] = []
 
-    return ExecuteProcess(
-        cmd=process.command,
-        name=process.name,
-        additional_env=process.variables,
-        output="screen",
-        on_exit=ended,
-    )
+    def start(self, process: Process, context: LaunchContext) -> Action:
+        """Return the action that starts a node. Its own remappings come first, so a simulation drives no real robot."""
+        process = process.within(self.root)
+        theirs = {name: to for name, to in self.remappings.items() if name not in process.remappings}
+        process = replace(process, remappings={**process.remappings, **theirs})
+        if process.name == "supervisor":
+            root = f"/{process.namespace}".rstrip("/")
+            context.extend_globals({f"edi_marl_claim{root}": processes.claim(root)})
+            folder = runs.reserve(process.parameters["output"], process.parameters["base"])
+            process = replace(process, parameters={**process.parameters, "output": str(folder)})
+        return self._execute(process)
+
+    def _execute(self, process: Process) -> Action:
+        def ended(event: Any, context: LaunchContext) -> Action | None:
+            if self.over or context.is_shutdown:
+                return None
+            if not process.essential and event.returncode != REFUSED:
+                return self._execute(process)
+            shutdown, self.over = ending(process.name)(event, context), True
+            # A run in a namespace may have another beside it, which plays on.
+            own = ShutdownProcess(process_matcher=lambda action: action in self.actions)
+            return EmitEvent(event=own) if self.root else shutdown
+
+        name = f"{self.root}/{process.name}".lstrip("/").replace("/", ".")
+        self.actions.append(
+            ExecuteProcess(
+                cmd=process.command, name=name, additional_env=process.variables, output="screen", on_exit=ended
+            )
+        )
+        return self.actions[-1]
