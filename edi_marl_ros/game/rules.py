@@ -1,6 +1,6 @@
 """`Game`: a task with its settings, and the steps by which it is played."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -70,16 +70,6 @@ class Game(OpenSettings):
         values = config.dotted(changes)
         name = config.build(str, values.pop("task", self.name), f"{key}.task".lstrip(".")).lower()
         return type(self)(task=_with_settings(self.task if name == self.name else name, values, key))
-
-    def named(self, names: Sequence[str]) -> Self:
-        """Return the same game with other names for its robots, in the order of `names`."""
-        if len(names) != len(self.names):
-            raise UserError(f"names must hold one name for each of {len(self.names)} robots, not {len(names)}")
-        game, own = type(self)(task=self.task), dict(zip(self.names, names, strict=True))
-        game.names, game.team, game.scripted = ([own[n] for n in old] for old in (self.names, self.team, self.scripted))
-        game.opponent = self.opponent and own[self.opponent]
-        game._check_groups()
-        return game
 
     @cached_property
     def shapes(self) -> shapes.Shapes:

@@ -46,7 +46,6 @@ class Tag(Task):
     neutral = (*Task.neutral, "sight", "own_share")
     layout = THESIS_LAYOUT
     pushing = True
-    reach = rewards.TAG_DISTANCE
 
     @property
     def groups(self) -> tuple[Group, ...]:

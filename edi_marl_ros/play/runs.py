@@ -17,6 +17,7 @@ import numpy as np
 from edi_marl_ros import archive, config, files
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.names import named
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.state import State
 from edi_marl_ros.play.record import Record, by_step
@@ -173,7 +174,7 @@ def read(folder: str | Path) -> Run:
         header = json.loads(text)
         archive.check_format(header["format"], FORMAT)
         game, link = config.build(Game, header["game"]), header.get("link") and config.build(Link, header["link"])
-        game, floor = game.named(header.get("names", game.names)), header.get("floor")
+        game, floor = named(game, header.get("names", game.names)), header.get("floor")
         played_on = link, header.get("waypoints"), floor and config.build(Floor, floor)
         return Run(header["model"], header["prey"], header["base"], game, path.parent, *played_on)
 

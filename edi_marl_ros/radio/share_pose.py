@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import ExitStack
 from dataclasses import fields
+from typing import Any
 
 from edi_marl_ros.comm.poses import PoseReceiver
 from edi_marl_ros.nodes.graph.frames import Transform
@@ -24,7 +25,7 @@ COMPLAINT_GAP = 10.0
 class SharePoseNode(LoopNode):
     """Uses the radio if any of its parameters is given, and DDS otherwise."""
 
-    def __init__(self, **options: object) -> None:
+    def __init__(self, **options: Any) -> None:
         super().__init__("share_pose", clock=True, **options)
         own, radio = ([field.name for field in fields(kind)] for kind in (Sharing, RadioSettings))
         self._settings = settings = self.settings(Sharing, *radio)

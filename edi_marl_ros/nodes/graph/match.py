@@ -12,6 +12,7 @@ from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import starts
+from edi_marl_ros.game.names import named
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.body import Wheels
@@ -99,7 +100,7 @@ class Match(Settings):
         model = load(self.model).playing(environment="diffdrive", robots=self.robots).using(estimator=self.estimator)
         self.triggers(model)
         model = model.against(load(self.prey)) if self.prey else model
-        return replace(model, game=model.game.named(self.names)) if self.names else model
+        return replace(model, game=named(model.game, self.names)) if self.names else model
 
     def triggers(self, model: Model) -> list[Trigger]:
         """Return the triggers to play, by default the model's own. On the clock, all but `never` get a heartbeat."""
