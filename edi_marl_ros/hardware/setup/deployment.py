@@ -7,7 +7,6 @@ from typing import Any
 
 from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError, check_known
-from edi_marl_ros.game.rewards import TAG_DISTANCE
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet, locate
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
@@ -114,8 +113,8 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
 
 
 def _check_reach(game: Game, radii: Sequence[float], size: float) -> None:
-    if game.name == "tag" and (others := radii[game.robots :]):
-        least = 2 * game.arena * (max(radii[: game.robots]) + max(others) + GAP) / TAG_DISTANCE
+    if others := radii[game.robots :]:
+        least = 2 * game.arena * (max(radii[: game.robots]) + max(others) + GAP) / game.task.reach
         if size < least:
             raise UserError(
                 f"in an arena of {size} m these robots collide before they are as near as {game.name} needs; "
