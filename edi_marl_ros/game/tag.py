@@ -46,6 +46,7 @@ class Tag(Task):
     neutral = (*Task.neutral, "sight", "own_share")
     layout = THESIS_LAYOUT
     pushing = True
+    reach = rewards.TAG_DISTANCE
 
     @property
     def groups(self) -> tuple[Group, ...]:

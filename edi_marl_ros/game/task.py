@@ -1,5 +1,6 @@
 """`Task`: the one class that a user writes to say what a team is to do."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -60,6 +61,8 @@ class Task(Settings):
     """Metres at which pictures draw a field of points, such as obstacles."""
     pushing: ClassVar[bool] = False
     """Whether robots that overlap push each other apart."""
+    reach: ClassVar[float] = math.inf
+    """How near a robot of the team must be able to come to one outside it. A fleet that is too wide is refused."""
     layout: ClassVar[tuple[str, ...]] = ()
     """The default features of an observation. If empty, they are all that a robot senses and believes."""
     estimator: ClassVar[str] = "hold"
