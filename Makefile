@@ -16,6 +16,7 @@ INSTALL = -m pip install --quiet -c requirements/ros.txt -c requirements/tools.t
 .PHONY: demo test lint venv
 
 demo: .venv/.demo
+	.venv/bin/edi-marl demo --model deliver --episodes 1
 	.venv/bin/edi-marl demo
 
 # ROS 2 Jazzy's pytest plugins do not load in a current pytest.

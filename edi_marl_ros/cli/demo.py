@@ -13,7 +13,9 @@ from edi_marl_ros.game.checks import check_task
 from edi_marl_ros.nodes.graph.match import SPEEDS, Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
+from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.play.render import animate
+from edi_marl_ros.play.render_fleet import animate_fleet
 from edi_marl_ros.play.score import overall
 from edi_marl_ros.settings import Range
 
@@ -50,7 +52,12 @@ def run(arguments: Namespace) -> None:
     check_task(match.load().game)
     played = _simulate(match, arguments) if arguments.fleet is None else _drive(match, arguments)
     animation = played.folder / "episode.gif"
-    animate(played.episode(0).record, played.game, animation)
+    if arguments.fleet is None and played.game.task.keep_apart:
+        # A record holds no guard's lines, but the batch plays this very episode.
+        model = match.load()
+        animate_fleet(model.using(match.triggers(model)[0]), Trial(1, match.seed, match.link), animation)
+    else:
+        animate(played.episode(0).record, played.game, animation)
     if not (scores := played.scores()):
         raise UserError(f"a robot missed steps in every episode, so there is no score; {animation} shows the first")
     triggers = {trigger: overall(own) for trigger, own in scores.items()}
@@ -65,6 +72,7 @@ def run(arguments: Namespace) -> None:
 
 def _simulate(match: Match, arguments: Namespace) -> runs.Run:
     total = match.episodes * len(match.triggers(match.load()))
+    processes.embedded(match)  # Too large a team is refused before a folder is made.
     processes.localhost()
     with processes.claim():
         folder = runs.reserve(arguments.out, match.base)

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
@@ -31,15 +32,16 @@ class RobotSettings(Settings):
 class RobotNode(LoopNode):
     """A `RobotLoop` with a live `threshold` parameter."""
 
-    def __init__(self) -> None:
-        super().__init__("robot", of_robot=True)
-        settings, name = self.settings(RobotSettings, "threshold"), self.robot
+    schema = RobotSettings
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__("robot", of_robot=True, **options)
+        settings, name = self.settings(self.schema, "threshold"), self.robot
         if not name:
             raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/robot_0`")
         self.clock = settings.clock
         model = Match(settings.model, settings.prey, settings.robots, settings.estimator, names=settings.names).load()
         self.loop = loop = (ClockedRobot if self.clock else LockStepRobot)(self, model, name)
-        self.advance = loop.advance
         self._member = loop.role if isinstance(loop.role, TeamMember) else None
         if self._member:
             self._shown = self.get_parameter_or("threshold").value
@@ -49,12 +51,13 @@ class RobotNode(LoopNode):
             self.declare_parameter("threshold", descriptor=ParameterDescriptor(dynamic_typing=True))
             self.add_on_set_parameters_callback(self._retune)
 
-    def turn(self, timeout: float = 0.1) -> None:
+    def advance(self) -> float:
         """Play, and keep `threshold` at the value in force."""
-        super().turn(timeout)
+        due = self.loop.advance()
         if self._member and (value := float(self._member.robot.trigger.value)) != self._shown:
             self._shown = value
             self.set_parameters([Parameter("threshold", value=value)])
+        return due
 
     def destroy_node(self) -> None:
         """Leave real wheels standing."""

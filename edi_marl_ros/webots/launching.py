@@ -58,6 +58,10 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         folder.cleanup()
         raise UserError("; ".join(problems) + ". tag_sim.launch.py plays the same game without Webots")
 
+    nodes = processes.team(scene.match)
+    # A driver has a participant for its C++ node and another for its plugin.
+    processes.widen_discovery(len(nodes) + 2 * len(scene.descriptions))
+
     # Imported after the checks, because a missing driver is one of their findings.
     from webots_ros2_driver.webots_controller import WebotsController
     from webots_ros2_driver.webots_launcher import WebotsLauncher
@@ -88,7 +92,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         atexit.register(_send, children, signal.SIGKILL)
         folder.cleanup()
 
-    return [*processes.team(scene.match), webots, *drivers, RegisterEventHandler(OnShutdown(on_shutdown=clear_up))]
+    return [*nodes, webots, *drivers, RegisterEventHandler(OnShutdown(on_shutdown=clear_up))]
 
 
 def _children(action: Any) -> list[psutil.Process]:

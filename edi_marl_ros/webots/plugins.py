@@ -92,19 +92,25 @@ class Drive(Plugin):
         self.commands: list[Command] = []
         self.dark_from = self.peers = 0
         self.node.listen(topics.SIM_CMD_VEL, self.commands.append, self.name)
+        self.grips: list[np.ndarray] = []
+        self.slipping = properties.get("slipping")
+        """The robot's seat, if its task makes wheels slip."""
+        if self.slipping:
+            self.node.listen(topics.GRIP, self.grips.append)
         state = topics.state(properties["message"].split())
         self.node.listen(state, lambda _: setattr(self, "dark_from", self.ticks + TICKS), self.name)
 
     def tick(self) -> None:
         """Wait for the one command that answers this tick's pose, and follow it."""
         deadline = time.monotonic() + PATIENCE
-        while not (self.commands or self._deserted()):
+        while not ((self.commands and (self.grips or not self.slipping)) or self._deserted()):
             if time.monotonic() > deadline:
                 raise UserError(f"{self.name} has had no command for {PATIENCE:.0f} s")
             self.node.turn()
         if len(self.commands) > 1:
             raise UserError(f"something besides its robot node publishes on {topics.SIM_CMD_VEL.name(self.name)}")
-        speeds = self.wheels.speeds(np.array(self.commands.pop() if self.commands else STILL))
+        grip = self.grips.pop(0)[int(self.slipping)] if self.slipping and self.grips else 1.0
+        speeds = self.wheels.speeds(grip * np.array(self.commands.pop() if self.commands else STILL))
         for motor, speed in zip(self.motors, speeds, strict=True):
             motor.setVelocity(float(speed))
         self.led.set(int(self.ticks < self.dark_from))
@@ -117,7 +123,7 @@ class Drive(Plugin):
 
 
 class World(Plugin):
-    """Publishes the poses and the clock, and puts the robots at their starts."""
+    """Publishes the poses and the clock, puts the robots at their starts and shows the task's points."""
 
     def connect(self, properties: Mapping[str, str]) -> None:
         """Find the robots."""
@@ -127,6 +133,11 @@ class World(Plugin):
         self.starts: Sequence[Sequence[float]] = ()
         self.placed: Sequence[Sequence[float]] = ()
         self.node.listen(topics.STARTS, partial(setattr, self, "starts"))
+        self.discs = [self.robot.getFromDef(label) for label in properties.get("points", "").split()]
+        self.points: Sequence[Sequence[float]] = ()
+        self.shown: dict[int, Sequence[float]] = {}
+        if self.discs:
+            self.node.listen(topics.POINTS, partial(setattr, self, "points"))
 
     def tick(self) -> None:
         """Report where everyone is, then carry out a reset if one is asked for."""
@@ -142,6 +153,10 @@ class World(Plugin):
         if self.pause and self.ticks == 1:
             self.robot.simulationSetMode(PAUSE)
         self.node.turn(0)
+        for index, (disc, point) in enumerate(zip(self.discs, self.points, strict=False)):
+            if point != self.shown.get(index):
+                disc.getField("translation").setSFVec3f([*point[:2], 0.0])
+                self.shown[index] = point
         # Ticks are long and short in turn. Resetting only on even ones gives every episode the same rhythm.
         if self.ticks % 2 == 0:
             self._verify()

@@ -10,12 +10,13 @@ from edi_marl_ros import config
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.motion.drive import TICK
-from edi_marl_ros.nodes.graph.match import Match, least_stretch
+from edi_marl_ros.nodes.graph.match import Match, least_stretch, slips
+from edi_marl_ros.nodes.graph.messages import Outline
 from edi_marl_ros.settings import Range
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import LED, PROTOS
 
-ROBOTS = Range(2, 7, "each robot takes three DDS participants, and localhost discovery silently stops at 32")
+ROBOTS = Range(2, 24, "each needs a driver process with two DDS participants; tag_sim.launch.py plays more")
 CLEARANCE = 0.003
 """Metres of free floor around each robot at its start, and between it and a wall."""
 LATENCY = 0.04
@@ -53,14 +54,13 @@ def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False
         walls=1 - CLEARANCE / game.arena,
     )
 
-    labels = " ".join(game.shapes.message.labels)
+    labels = " ".join(Outline.labels(game))
     path = world.write(folder, game, fleet)
-    descriptions = {
-        world.WORLD: _describe(folder, "World", world.WORLD, match, robots=" ".join(fleet), pause=str(pause))
-    }
-    descriptions |= {
-        name: _describe(folder, "Drive", name, match, kind=kind, message=labels) for name, kind in fleet.items()
-    }
+    shown = {"robots": " ".join(fleet), "points": " ".join(world.points(game)), "pause": str(pause)}
+    descriptions = {world.WORLD: _describe(folder, "World", world.WORLD, match, **shown)}
+    for seat, (name, kind) in enumerate(fleet.items()):
+        slipping = str(seat) if slips(game) else ""
+        descriptions[name] = _describe(folder, "Drive", name, match, kind=kind, message=labels, slipping=slipping)
     return Scene(match, path, descriptions)
 
 
@@ -74,13 +74,13 @@ def _fleet(robot: str, names: list[str]) -> dict[str, str]:
 
 def _describe(folder: Path, plugin: str, name: str, match: Match, **own: str) -> Path:
     properties = {"name": name, "tick": match.tick, "pid": os.getpid(), **own}
-    path = folder / f"{name}.urdf"
+    path = folder / f"{name}.urdf"  # An empty property would crash the driver, so those are left out.
     path.write_text(f"""<?xml version="1.0"?>
 <robot name="{name}">
   <webots>
     <device reference="{LED}" type="LED"><ros><enabled>false</enabled></ros></device>
     <plugin type="{__package__}.plugins.{plugin}">
-      {"".join(f"<{key}>{value}</{key}>" for key, value in properties.items())}
+      {"".join(f"<{key}>{value}</{key}>" for key, value in properties.items() if value)}
     </plugin>
   </webots>
 </robot>

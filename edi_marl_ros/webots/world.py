@@ -15,6 +15,7 @@ WORLD = "world"
 TIME_STEP = 5
 """Milliseconds of one physics step. The driver takes only whole numbers, so ticks last 13 and 12 steps in turn."""
 WALL_THICKNESS, WALL_HEIGHT = 0.05, 0.06
+POINT_RADIUS = 0.025
 MATERIALS = ("tyre", "shell", "floor", "wall")
 FIELD_OF_VIEW, WIDEST_VIEW = 0.785, 2.4
 """Radians across the longer side of Webots' view, and the most by which that side may exceed the other."""
@@ -24,13 +25,18 @@ SILENT = 'bumpSound "" rollSound "" slideSound ""'
 
 
 def write(folder: Path, game: Game, fleet: Mapping[str, str]) -> Path:
-    """Write `worlds/tag.wbt` and `protos/` under `folder` for robots of the given kinds. Returns the world's path."""
-    texts = {f"protos/{name}.proto": proto(kind) for kind, name in PROTOS.items()} | {
-        "worlds/tag.wbt": world(game, fleet)
-    }
-    for name, text in texts.items():
-        files.write_text(folder / name, text)
-    return folder / "worlds/tag.wbt"
+    """Write `worlds/TASK.wbt` and `protos/` under `folder` for robots of the given kinds. Returns the world's path."""
+    for kind, name in PROTOS.items():
+        files.write_text(folder / f"protos/{name}.proto", proto(kind))
+    files.write_text(path := folder / f"worlds/{game.name}.wbt", world(game, fleet))
+    return path
+
+
+def points(game: Game) -> dict[str, float]:
+    """Return the DEF name and the drawn radius of each of the task's points, in the order of `/edi/points`."""
+    fields = [field for field in game.shapes.state.fields if field.kind == "point"]
+    radii = [game.task.drawn_radii.get(f.name, POINT_RADIUS) for f in fields for _ in range(math.prod(f.shape) // 2)]
+    return {f"_POINT_{index}": radius for index, radius in enumerate(radii)}
 
 
 def world(game: Game, fleet: Mapping[str, str]) -> str:
@@ -58,6 +64,7 @@ def world(game: Game, fleet: Mapping[str, str]) -> str:
             _fixture(f"{name} wall", "wall", f"{at} {WALL_HEIGHT / 2:g}", f"Box {{ size {size} {WALL_HEIGHT:g} }}", 0.4)
             for name, (at, size) in walls.items()
         ),
+        *(_point(label, radius) for label, radius in points(game).items()),
         *(_robot(game, name, kind) for name, kind in fleet.items()),
         f'Robot {{ name "{WORLD}" controller "<extern>" supervisor TRUE }}',
     ]
@@ -93,6 +100,20 @@ def _fixture(name: str, material: str, translation: str, geometry: str, grey: fl
   ]
   contactMaterial "{material}"
   boundingObject {geometry}
+}}"""
+
+
+def _point(label: str, radius: float) -> str:
+    """Return a blue disc that nothing can touch. It waits under the floor until the game begins."""
+    return f"""DEF {label} Pose {{
+  translation 0 0 -1
+  children [
+    Shape {{
+      appearance PBRAppearance {{ baseColor 0.15 0.35 0.8 roughness 1 metalness 0 }}
+      geometry Cylinder {{ radius {radius:g} height 0.0008 }}
+      castShadows FALSE
+    }}
+  ]
 }}"""
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 from support.graph import DEADLINE, small_model
+from support.teams import answer
 
 import edi_marl_ros as edi
 from edi_marl_ros.cli import main
@@ -65,6 +66,14 @@ def test_it_prints_the_means_of_evaluate_and_leaves_an_animation(tmp_path):
         assert animation.n_frames >= 8
 
 
+def test_it_plays_deliver_and_draws_it_beside_a_fleet_that_always_sends(tmp_path, capsys):
+    edi.save(model := edi.load("deliver").playing(robots=3, steps=3), tmp_path / "model.npz")
+    result = answer(capsys, "demo", "--model", tmp_path / "model.npz", "--episodes", 1, "--out", tmp_path / "run")
+    assert result["return"] == pytest.approx(edi.evaluate(model, edi.Trial(1))["return"])
+    with Image.open(result["animation"]) as animation:
+        assert animation.width > 1.4 * animation.height and animation.n_frames == 12
+
+
 def test_a_second_run_is_refused_and_ctrl_c_ends_the_first(tmp_path, capsys):
     with long_demo(tmp_path) as (demo, nodes):
         assert main(["demo", "--out", str(tmp_path / "second")]) == 1
@@ -98,6 +107,7 @@ def test_nodes_end_when_the_demo_is_killed(tmp_path):
         (["--loss", "2"], "loss must be from 0 to 1"),
         (["--speed", "-1"], "speed must be from 0"),
         (["--model", "missing.npz"], "neither a file nor"),
+        (["--model", "deliver", "--robots", "200"], "from 2 to 128"),
         (["--out", "."], "is not empty"),
     ],
 )

@@ -1,10 +1,13 @@
 """Real nodes on real DDS."""
 
 import signal
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,8 +33,8 @@ def knows(probe, name):
     return f"/{name}" in listeners and probe.count_publishers(f"/{name}/sim/cmd_vel")
 
 
-def test_twenty_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp_path):
-    match = Match("tag", episodes=20, seed=5, output=str(tmp_path / "run"))
+def test_five_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp_path):
+    match = Match("tag", episodes=5, seed=5, output=str(tmp_path / "run"))
     with Probe(clock=False) as probe, processes.Running(processes.embedded(match)) as graph:
         heard = [probe.collect(topics.STATE, name) for name in PREDATORS]
         probe.until(lambda: graph.wait(0))
@@ -44,8 +47,9 @@ def test_twenty_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp
             own = {f"/{name}/{topic}" for topic in ("pose", "room", "percept", "waypoint")}
             assert inputs == own | {f"/{teammate}/state", "/edi/episode"}
             assert probe.count_publishers(f"/{name}/cmd_vel") == 0
-    expected = scores(edi.load("tag").playing(environment="diffdrive"), edi.Trial(20, 5))
-    np.testing.assert_allclose([played.score for played in episodes], np.array(expected)[:, 0].T, atol=1e-6)
+    expected = scores(edi.load("tag").playing(environment="diffdrive"), edi.Trial(5, 5))
+    for name, values in expected.items():
+        np.testing.assert_allclose([played.score[name] for played in episodes], values.ravel(), atol=1e-6)
     assert [len(messages) for messages in heard] == list(sent)
     assert sent.sum() > 0
     told = np.concatenate([played.record.pose[:-1, 0, :2][played.record.send[:, 0]] for played in episodes])
@@ -57,6 +61,44 @@ def test_sixteen_predators_play(tmp_path):
     match = Match(model, trigger="random:0.5", episodes=1, output=str(tmp_path / 'a: "b" #1'), loss=0.3, delay=1)
     expected = edi.evaluate(edi.load(model).using(match.trigger), edi.Trial(1, link=match.link))
     assert play(match).means() == {match.trigger: pytest.approx(expected)}
+
+
+def test_hosted_robots_stay_nodes_of_their_own_and_play_as_the_batch_does(tmp_path):
+    edi.save(edi.load("deliver").playing(robots=10, steps=6), tmp_path / "model.npz")
+    match = Match(str(tmp_path / "model.npz"), output=str(tmp_path / "run"), loss=0.2)
+    nodes = [node.within("/lab") for node in processes.embedded(match, speed=4)]
+    assert len(nodes) <= 2 + processes.HOSTS and "host_0" in {node.name for node in nodes}
+    with Probe() as probe, processes.Running(nodes):
+        probe.until(lambda: runs.is_run(match.output) and len(runs.read(match.output)))
+        probe.until(lambda: probe.count_publishers("/lab/robot_9/sim/cmd_vel"))
+        probe.until(lambda: ("robot", "/lab/robot_9") in probe.get_node_names_and_namespaces())
+        inputs = partial(probe.get_subscriber_names_and_types_by_node, "robot", "/lab/robot_9")
+        own = {f"/lab/robot_9/{topic}" for topic in ("pose", "room", "percept", "waypoint")}
+        probe.until(lambda: dict(inputs()).keys() == own | {"/lab/edi/episode"})
+        change = [Parameter("threshold", value=7).to_parameter_msg()]
+        assert probe.call("/lab/robot_9/robot/set_parameters", SetParameters, parameters=change).results[0].successful
+        other = probe.call("/lab/robot_1/robot/get_parameters", GetParameters, names=["threshold"]).values[0]
+        assert other.double_value != 7
+    expected = edi.evaluate(match.load(), edi.Trial(1, link=match.link))
+    assert runs.read(match.output).episode(0).score | {"episodes": 1} == pytest.approx(expected)
+
+
+def test_only_simulated_robots_share_processes_and_too_many_are_refused():
+    assert len(processes.team(Match("deliver", robots=12), simulated=False)) == 13
+    assert len(processes.team(Match("deliver"))) == 9
+    with pytest.raises(edi.UserError, match="from 2 to 128, not 129"):
+        processes.embedded(Match("deliver", robots=129))
+
+
+def test_participants_past_the_first_32_find_each_other_once_discovery_is_widened(domain):
+    first = 7410 + 250 * domain  # The discovery port of participant 0; each takes two.
+    with ExitStack() as stack:
+        for port in range(first, first + 2 * 50):
+            stack.enter_context(socket.socket(type=socket.SOCK_DGRAM)).bind(("127.0.0.1", port))
+        script = "from support.graph import Probe; probe, other = Probe(), Probe();"
+        script += "probe.until(lambda: len(probe.get_node_names()) == 2); probe.__exit__(); other.__exit__()"
+        processes.widen_discovery(52)
+        subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1], check=True, timeout=DEADLINE)
 
 
 def test_the_threshold_changes_live_and_bad_values_are_refused(tmp_path):

@@ -1,6 +1,7 @@
 """The graph's plain classes in one process, on a bus whose order, losses and time a test controls."""
 
 import random
+import time
 from collections import defaultdict, deque
 from dataclasses import replace
 
@@ -27,22 +28,32 @@ class Port:
     def listen(self, topic, callback, robot=""):
         name = topic.name(robot)
         latched = topic.delivery == "latched" or not self.graph.match.clock
-        self.queues.append((name, deque(self.graph.sent[name][-topic.depth :] if latched else ()), callback))
+        self.queues.append((name, queue := deque(self.graph.sent[name][-topic.depth :] if latched else ()), callback))
+        self.graph.listeners[name].append(queue)
+
+    def deliver(self):
+        """Hand over all that has arrived, and return whether there was anything."""
+        news = False
+        for _, queue, callback in self.queues:
+            while queue:
+                news = True
+                callback(queue.popleft())
+        return news
 
     def say(self, text):
         self.said.append(text)
 
 
 class Graph:
-    """A supervisor, its robots and the embedded base. On the clock, each has a clock of its own."""
+    """A supervisor, its robots and the embedded base, unless a test brings its own. On the clock, each has a clock of its own."""
 
-    def __init__(self, match, seed=0):
+    def __init__(self, match, seed=0, base=True):
         self.match, self.random, self.time = match, random.Random(seed), 0.0
         self.sent, self.nodes, self.ports = defaultdict(list), {}, {}
-        self.filters = {}
+        self.listeners, self.filters = defaultdict(list), {}
         """By topic name, a function that changes each value, or loses it by returning None."""
         simulation = Simulation(match.model, match.robots, match.clock, match.stretch, match.scale)
-        self.base = self._add("simulator", EmbeddedBase, EmbeddedBase, simulation)
+        self.base = self._add("simulator", EmbeddedBase, EmbeddedBase, simulation) if base else None
         self.supervisor = self.start_supervisor(match)
         for name in self.supervisor.names:
             self.start_robot(name)
@@ -63,10 +74,8 @@ class Graph:
         value = topic.read(message)
         self.sent[name].append(value)
         if name not in self.filters or (value := self.filters[name](value)) is not None:
-            for port in self.ports.values():
-                for heard, queue, _ in port.queues:
-                    if heard == name:
-                        queue.append(value)
+            for queue in self.listeners[name]:
+                queue.append(value)
 
     def shuffle(self):
         """Play a lock-step match to its end, delivering what is on its way in a random order."""
@@ -75,8 +84,18 @@ class Graph:
             assert ready, "deadlock"
             name, (_, queue, callback) = self.random.choice(ready)
             callback(queue.popleft())
-            self.nodes[name].advance()
+            while self.nodes[name].advance() <= time.monotonic():
+                pass
         return self.supervisor.run
+
+    def settle(self):
+        """In lock-step, play until every node waits for the base."""
+        busy = True
+        while busy:
+            busy = False
+            for name, node in self.nodes.items():
+                if self.ports[name].deliver() or self.ports[name].due <= 0:
+                    busy, self.ports[name].due = True, node.advance() - time.monotonic()
 
     def until(self, condition, seconds=120):
         """Let time pass on the clock until the condition holds, and return how long that took."""
@@ -86,11 +105,7 @@ class Graph:
             self.time += 0.005
             for name, node in self.nodes.items():
                 port = self.ports[name]
-                news = any(queue for _, queue, _ in port.queues)
-                for _, queue, callback in port.queues:
-                    while queue:
-                        callback(queue.popleft())
-                if news or port.clock() >= port.due:
+                if port.deliver() or port.clock() >= port.due:
                     port.due = node.advance()
         return self.time - began
 

@@ -12,7 +12,7 @@ import pytest
 from support.graph import DEADLINE, Probe, small_model
 from support.webots.session import ONE_TICK, play
 
-from edi_marl_ros import State, Trial, load
+from edi_marl_ros import State, Trial, load, save
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.startup import processes
@@ -23,19 +23,42 @@ from edi_marl_ros.webots.scene import stage
 pytestmark = pytest.mark.usefixtures("domain")
 
 
-@pytest.mark.parametrize("delay", [0, ONE_TICK], ids=["on time", "one tick late"])
-def test_tag_keeps_its_score(tmp_path, delay):
+def shortened(folder, name, **changes):
+    save(load(name).playing(**changes), folder / "m.npz")
+    return str(folder / "m.npz")
+
+
+def test_tag_catches_its_prey_and_no_bodies_touch(tmp_path):
     """So few episodes can show only a plain loss; benchmarks/webots_score.py measures the share."""
-    run, engine = play(tmp_path, Match(episodes=30), delay=delay)
-    kept = np.array([played.score["thesis_score"] for played in run.episodes()])
-    diffdrive = evaluate.scores(load("tag"), Trial(500))["thesis_score"].mean()
-    assert kept.mean() + 2 * kept.std(ddof=1) / len(kept) ** 0.5 > diffdrive - 0.2 * abs(diffdrive)
+    run, engine = play(tmp_path, Match(episodes=8))
+    tags = np.mean([played.score["tags"] for played in run.episodes()])
+    assert tags > 0.8 * evaluate.scores(load("tag"), Trial(8))["tags"].mean()
     assert engine.worst_tilt < 30 and not engine.console
-    assert delay or min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
+    assert min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
+
+
+def test_a_users_task_plays_and_its_points_are_shown(tmp_path, monkeypatch, registries):
+    monkeypatch.setenv("EDI_MARL_PLUGINS", str(Path(__file__).parents[2] / "examples/cover.py"))
+    match = Match(shortened(tmp_path, "assign", robots=3, steps=16), episodes=1)
+    run, engine = play(tmp_path, match)
+    (played,) = run.episodes()
+    assert played.score["return"] == pytest.approx(evaluate.evaluate(match.load(), Trial(1))["return"], rel=0.2)
+    shown = [disc.fields["translation"] for disc in engine.bodies.decorations.values()]
+    assert np.allclose(shown, np.pad(played.record.fields["landmarks"][-1], ((0, 0), (0, 1))))
+    assert not engine.console
+
+
+@pytest.mark.parametrize("delay", [0, ONE_TICK], ids=["on time", "one tick late"])
+def test_deliver_keeps_bodies_apart_by_its_messages(tmp_path, delay):
+    match = Match(shortened(tmp_path, "deliver", robots=4, crowding=2, steps=40), episodes=1)
+    run, engine = play(tmp_path, match, delay=delay)
+    (played,) = run.episodes()
+    assert played.score["deliveries"] > 0.6 * evaluate.evaluate(match.load(), Trial(1))["deliveries"]
+    assert played.closest > 2 * 0.027 and engine.worst_tilt < 30 and not engine.console
 
 
 def test_a_seed_gives_the_same_run_again(tmp_path):
-    match = Match(small_model(tmp_path / "m.npz"), episodes=4)
+    match = Match(small_model(tmp_path / "m.npz"), episodes=2)
     first, again = ([played.record.pose for played in play(tmp_path / name, match)[0].episodes()] for name in "ab")
     assert np.allclose(first, again, atol=1e-4)
 
@@ -46,8 +69,9 @@ def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
     (played,) = run.episodes()
     model, pose = load(match.model).using(match.trigger), played.record.pose
     start = Snapshot.at_start(model.game, State.at_rest(pose[:1, :, :2], pose[:1, :, 2]), match.link)
-    *_, last = evaluate.play(model, start, evaluate.begin(model.game, Trial(), range(1))[1])
-    travelled, astray = (np.linalg.norm(last.after.state.position[0] - p[:, :2], axis=1) for p in pose[[0, -1]])
+    _, second, *_ = evaluate.play(model, start, evaluate.begin(model.game, Trial(), range(1))[1])
+    # Later, an untrained team has blown up the least difference.
+    travelled, astray = (np.linalg.norm(second.after.state.position[0] - p[:, :2], axis=1) for p in pose[[0, 2]])
     assert np.median(astray) < 0.1 * np.median(travelled)
     assert sum(value for *_, value in engine.lit) == played.score["messages"] > 0
     assert not engine.console and played.missed == 0

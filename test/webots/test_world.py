@@ -94,7 +94,7 @@ def test_time_stretches_to_the_slowest_robot(tmp_path, robot, stretch):
 @pytest.mark.parametrize(
     ("predators", "robot", "message"),
     [
-        (7, "elisa3", "from 2 to 7, not 8.*stops at 32"),
+        (24, "elisa3", "from 2 to 24, not 25.*driver process"),
         (2, "e-puck", "did you mean 'epuck'"),
         (2, 'elisa3" }', "unknown robot"),
         (2, "epuck,elisa3", "one for each of predator_0, predator_1, prey"),

@@ -11,7 +11,7 @@ import numpy as np
 
 from edi_marl_ros.motion.drive import TICK, drive
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.match import SCALES, SPEEDS, STRETCHES
+from edi_marl_ros.nodes.graph.match import SCALES, SPEEDS, STRETCHES, slips
 from edi_marl_ros.nodes.graph.messages import Command, Pose
 from edi_marl_ros.nodes.graph.poses import FRESH
 from edi_marl_ros.settings import Settings
@@ -49,6 +49,10 @@ class EmbeddedBase:
         for seat, name in enumerate(game.names):
             bus.listen(topics.SIM_CMD_VEL, partial(self._commanded, seat), name)
         bus.listen(topics.STARTS, partial(setattr, self, "_starts"))
+        self._slips = slips(game)
+        self._grips: list[np.ndarray] = []
+        if self._slips:
+            bus.listen(topics.GRIP, self._grips.append)
         self._publish(0.0, self._due)
 
     def advance(self) -> float:
@@ -56,12 +60,12 @@ class EmbeddedBase:
         return self._on_the_clock(self._now()) if self.simulation.clock else self._in_lock_step(self._now())
 
     def _in_lock_step(self, now: float) -> float:
-        if self._heard.min() == -math.inf:
+        if self._heard.min() == -math.inf or (self._slips and not self._grips):
             return math.inf
         if now < self._due:
             return self._due
         seconds, speed = TICK * self.simulation.stretch, self.simulation.speed
-        self._move(self._commands, seconds)
+        self._move(self._commands, seconds, self._grips.pop(0) if self._slips else 1.0)
         self._heard[:] = -math.inf
         self._publish(seconds / speed if speed else 0.0, now)
         return math.inf
@@ -73,8 +77,8 @@ class EmbeddedBase:
             self._publish(POSE_PERIOD, now)
         return self._due
 
-    def _move(self, command: np.ndarray, seconds: float) -> None:
-        command = self.game.wheels.clip(command / (self.simulation.scale, 1.0))
+    def _move(self, command: np.ndarray, seconds: float, grip: np.ndarray | float = 1.0) -> None:
+        command = grip * self.game.wheels.clip(command / (self.simulation.scale, 1.0))
         self.pose[:, :2], self.pose[:, 2] = drive(self.pose[:, :2], self.pose[:, 2], command, seconds, self.game.arena)
         self.time += seconds
         if self._starts:

@@ -15,6 +15,7 @@ from edi_marl_ros.game import starts
 from edi_marl_ros.game.names import named
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.state import State
+from edi_marl_ros.game.task import Task
 from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.particle import ARENA
@@ -110,9 +111,16 @@ class Match(Settings):
             return [replace(t, heartbeat=0 if t.rule == "never" else t.heartbeat or HEARTBEAT) for t in triggers]
         return triggers
 
+    def onboard(self, game: Game) -> bool:
+        """Return whether robots make their own waypoints, as they must to keep to the lines of their own guard."""
+        return self.waypoints == "onboard" or bool(game.task.keep_apart)
+
     def spacing(self, game: Game) -> Spacing | None:
-        """Return what the guard must know, or None if robots pass through each other."""
-        if not self.radii:
+        """Return what the guard from measured poses must know, or None if there is none.
+
+        A team that keeps apart by its messages gets it only on the clock, as a second line and for homing.
+        """
+        if not self.radii or (game.task.keep_apart and not self.clock):
             return None
         if len(self.radii) != len(game.names):
             raise UserError(f"radii must hold one radius for each of {len(game.names)} robots, not {len(self.radii)}")
@@ -124,6 +132,11 @@ class Match(Settings):
         state = starts.start(game, self.seed, number)
         poses = np.column_stack([state.position, state.heading])
         return state, starts.cleared(poses, self.seed, number, self.radius, game.arena) if self.radius else poses
+
+
+def slips(game: Game) -> bool:
+    """Return whether the task makes wheels slip, which a simulated base must then do too."""
+    return type(game.task).grip is not Task.grip
 
 
 def least_stretch(game: Game, fleet: Iterable[Wheels], scale: float = 1.0) -> float:

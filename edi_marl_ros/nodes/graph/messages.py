@@ -58,7 +58,12 @@ class Outline:
     def of(cls, game: Game) -> "Outline":
         """Describe a game."""
         metrics = tuple(name for name in no_score(game) if name not in (game.task.score, "return", "messages"))
-        return cls(game.robots, game.task.radii, game.arena, game.shapes.message.labels, metrics)
+        return cls(game.robots, game.task.radii, game.arena, cls.labels(game), metrics)
+
+    @staticmethod
+    def labels(game: Game) -> tuple[str, ...]:
+        """Name the values of a broadcast. `guard` stands for all that a guard from messages adds, which may be none."""
+        return (*game.shapes.message.labels, "guard") if game.task.keep_apart else game.shapes.message.labels
 
 
 @dataclass(frozen=True)

@@ -27,10 +27,13 @@ from edi_marl_ros.nodes.graph.messages import Episode, Pose
 from edi_marl_ros.nodes.graph.placement import UNMOVED, Placement
 from edi_marl_ros.nodes.graph.pose_sources import tf_topic
 from edi_marl_ros.nodes.graph.topics import EPISODE, FRAME, POSE, Topic
-from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
+from edi_marl_ros.nodes.startup.processes import GUEST_GRACE, LAUNCHER, REFUSED, check_router
 
 TEARDOWN = 2.0
 """Seconds that a node may take to leave the graph."""
+MANY, NAP = 32, 1e-5
+"""Each wait costs time for every subscription. So in lock-step a node with many lets messages gather first, for this
+many seconds a subscription, and is not woken by each one."""
 RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
 
 SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so that its wheels stop in time; unset it"
@@ -59,6 +62,8 @@ class PlainNode(Node):
         """Where the node's own positions lie in `map`. An episode that it hears or announces sets this."""
         self.frames: dict[str, str] = {}
         """The TF frame of each robot whose pose it publishes, where that is not `base_link`."""
+        self.guests: list[Any] = []
+        """Other nodes of its context, whose messages its `turn` handles too."""
         self.executor = self._chores = SingleThreadedExecutor(context=self.context)
         self._wait_set = cache(lambda *sizes: rclpy_implementation.WaitSet(*sizes, self.context.handle))
 
@@ -126,8 +131,10 @@ class PlainNode(Node):
 
         Messages bypass rclpy's executor, which spends more on one of them than a robot does on a decision.
         """
-        subscriptions, timers = list(self.subscriptions), list(self.timers)
-        clients, services = list(self.clients), list(self.services)
+        subscriptions = [subscription for node in (self, *self.guests) for subscription in node.subscriptions]
+        if len(subscriptions) > MANY and timeout > 0 and not self.clock:
+            time.sleep(min(timeout, NAP * len(subscriptions)))
+        timers, clients, services = list(self.timers), list(self.clients), list(self.services)
         waiting = self._wait_set(len(subscriptions), 0, len(timers), len(clients), len(services), 0)
         waiting.clear_entities()
         for add, entities in (
@@ -215,7 +222,8 @@ def serve(make: Callable[[], PlainNode]) -> int:
         for number in (signal.SIGINT, signal.SIGTERM):  # `ros2 launch` repeats the terminal's signal.
             signal.signal(number, signal.SIG_IGN)
         # Fast DDS can spin for ever if a peer comes or goes just now. The timer's signal tells how the node had fared.
-        signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, TEARDOWN)
+        seconds = TEARDOWN + GUEST_GRACE * len(node.guests if node else ())
+        signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, seconds)
         if node:
             node.destroy_node()
         rclpy.try_shutdown()

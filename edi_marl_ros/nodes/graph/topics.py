@@ -219,6 +219,8 @@ ROOM: Topic[Room] = _array(
     lambda data: Room(np.reshape(data[1:], (-1, 3))[:, :2], np.array(data[3::3]), data[0]),
 )
 """How far a solid robot may drive towards each other robot, in real metres. Only the guard reads it."""
+GRIP: Topic[np.ndarray] = _array("edi/grip", np.ravel, lambda data: np.reshape(data, (-1, 2)))
+"""In lock-step, if the task makes wheels slip: the shares of each robot's next command that reach the floor."""
 LOG: Topic[Log] = _array(
     "{}/log",
     lambda log: (log.began, len(log.rows), *log.rows.flat),

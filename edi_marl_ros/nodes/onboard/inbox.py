@@ -61,7 +61,7 @@ class Inbox:
                 self.dropped += 1
 
     def _sound(self, values: Sequence[float]) -> bool:
-        whole = len(values) == self.game.shapes.message.size and math.isfinite(sum(values))
+        whole = len(values) >= self.game.shapes.message.size and math.isfinite(sum(values))
         return whole and max(map(abs, values[:2])) <= self._episode.match.fence * self.game.arena
 
     def _carried(self, sender: str, step: int, position: Sequence[float]) -> bool:

@@ -1,6 +1,7 @@
 """A robot in simulation: every pose gets exactly one command."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Iterator
 
@@ -26,10 +27,9 @@ class LockStepRobot(RobotLoop):
 
     def advance(self) -> float:
         """Go on until something is missing."""
-        next(self._script)
-        return math.inf
+        return next(self._script) or math.inf
 
-    def _play(self) -> Iterator[None]:
+    def _play(self) -> Iterator[float | None]:
         while True:
             while not (self._new_pose and self.percept and (self.percept.step < 0 or self.percept.began == self.began)):
                 yield
@@ -38,6 +38,7 @@ class LockStepRobot(RobotLoop):
                 self._answer_pose(STILL)
                 continue
             self.sense(self.percept)
+            yield time.monotonic()  # Teammates have been speaking, and to hear them first saves deciding twice.
             while not self.answered:
                 self.think()
                 yield

@@ -10,6 +10,7 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import STILL, Action, Command, Episode, Percept, Waypoint
 from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
+from edi_marl_ros.nodes.onboard.keeping import Keeping
 from edi_marl_ros.nodes.onboard.lag import Lag
 from edi_marl_ros.nodes.onboard.roles import Outsider, TeamMember
 from edi_marl_ros.team.model import Model
@@ -24,6 +25,10 @@ class RobotLoop:
         self.role = TeamMember(bus, model, name) if name in self.game.team else Outsider(bus, model, name)
         self.history, self.lag = PoseHistory(self.game.wheels.top_speed), Lag(self.game)
         self.match = Match()
+        self._keeping = None
+        """Set if the mind has a guard from messages. It then makes its waypoints and commands itself."""
+        if isinstance(self.role, TeamMember) and self.game.task.keep_apart:
+            self._keeping = Keeping(self.role.robot)
         self.brake: Brake | None = None
         """The guard, once the supervisor has said that robots are solid."""
         self.began: float | None = None
@@ -42,7 +47,7 @@ class RobotLoop:
     @property
     def onboard(self) -> bool:
         """Whether it makes its own waypoints."""
-        return self.match.waypoints == "onboard"
+        return self.match.onboard(self.game)
 
     @property
     def fence(self) -> float:
@@ -60,7 +65,8 @@ class RobotLoop:
         if not role.think():
             return
         self.answered = False
-        if self.onboard or self.match.clock:  # On the clock, this serves until the supervisor's waypoint comes.
+        # On the clock, its own waypoint serves until the supervisor's comes.
+        if (self.onboard or self.match.clock) and not self._keeping:
             self.waypoint = role.waypoint().tolist()
         if not (self.onboard and self.match.clock):
             self.report()
@@ -71,9 +77,10 @@ class RobotLoop:
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
-        stretch = self.match.stretch
-        speed, yaw_rate = self.lag.steer(self.history.pose, self.waypoint, tick, stretch) / stretch
-        return speed * self.match.scale, yaw_rate
+        pose, match, keeping = self.history.pose, self.match, self._keeping
+        command = keeping.command(pose, match) if keeping else self.lag.steer(pose, self.waypoint, tick, match.stretch)
+        speed, yaw_rate = command / match.stretch
+        return speed * match.scale, yaw_rate
 
     def guarded(self, command: Command, now: float, located: float) -> Command:
         """Return what the guard allows of a command. Each one must pass here. `located` is when the pose came."""

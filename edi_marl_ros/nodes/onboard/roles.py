@@ -9,7 +9,7 @@ import numpy as np
 from edi_marl_ros import config
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Log, Pose
+from edi_marl_ros.nodes.graph.messages import Broadcast, Episode, Log, Outline, Pose
 from edi_marl_ros.nodes.onboard.inbox import Inbox
 from edi_marl_ros.team.model import Model
 
@@ -71,7 +71,7 @@ class TeamMember(Role):
         self.robot = robot = model.robot(name)
         self.inbox = Inbox(model.game, robot.seat, robot.team[1:])
         self._announced = str(robot.trigger)
-        state = topics.state(model.game.shapes.message.labels)
+        state = topics.state(Outline.labels(model.game))
         for teammate in robot.team[1:]:
             bus.listen(state, partial(self.inbox.put, teammate), teammate)
         self._broadcast = bus.sender(state, name)
@@ -115,6 +115,7 @@ class TeamMember(Role):
         """Act on what has been heard so far, and return whether `action` or `heard` is new."""
         robot = self.robot
         received = [robot.receive(message) for message in self.inbox.due(robot.step)]
+        self.inbox.dropped += received.count(False)
         before, self.heard = self.heard, self.inbox.heard(robot.step)
         if self.heard == before and not received:
             return False

@@ -142,7 +142,12 @@ class _Run:
         name = f"{self.root}/{process.name}".lstrip("/").replace("/", ".")
         self.actions.append(
             ExecuteProcess(
-                cmd=process.command, name=name, additional_env=process.variables, output="screen", on_exit=ended
+                cmd=process.command,
+                name=name,
+                additional_env=process.variables,
+                output="screen",
+                on_exit=ended,
+                sigterm_timeout=str(process.grace),
             )
         )
         return self.actions[-1]

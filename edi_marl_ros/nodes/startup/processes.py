@@ -18,6 +18,7 @@ from typing import IO, Any, Self
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.nodes.graph.match import SPEEDS, Match
+from edi_marl_ros.settings import Range
 
 LAUNCHER = "EDI_MARL_LAUNCHER"
 """The variable that holds the id of the process with which a node must end."""
@@ -27,8 +28,13 @@ REFUSED = 2
 """The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
+GUEST_GRACE = 0.3
+"""Seconds more for each robot of a host, since DDS takes each of their topics down in turn."""
 LOCAL_NODES = 30
 """Discovery on localhost silently stops at 32 participants, and tools need some."""
+OWN_PROCESSES, HOSTS = 9, 8
+"""The most simulated robots that get a process each, and the most processes among which more are shared."""
+SIMULATED = Range(2, 128, "DDS would take minutes to connect more; `edi-marl evaluate` plays up to 256")
 ROUTER, ROUTER_WAIT = ("localhost", 7447), 3.0
 """Where rmw_zenoh looks for its router by default, and the seconds that one which is just starting gets."""
 
@@ -49,8 +55,13 @@ class Process:
 
     @property
     def command(self) -> list[str]:
-        """Its command line. Values are written as JSON, which ROS reads as YAML, so text stays text."""
-        command = [self.python, "-P", "-m", self.module, "--ros-args"]
+        """Its command line."""
+        return [self.python, "-P", "-m", self.module, *self.arguments]
+
+    @property
+    def arguments(self) -> list[str]:
+        """Its ROS arguments. Values are written as JSON, which ROS reads as YAML, so text stays text."""
+        command = ["--ros-args"]
         for name, value in ({"__ns": f"/{self.namespace}"} | dict(self.remappings)).items():
             command += ["-r", f"{name}:={value}"]
         for name, value in self.parameters.items():
@@ -64,19 +75,33 @@ class Process:
         return replace(self, namespace=f"{root}/{self.namespace}".strip("/"), remappings=moved)
 
     @property
+    def grace(self) -> float:
+        """The seconds that it gets to end by itself."""
+        return GRACE + GUEST_GRACE * len(self.parameters.get("guests", ()))
+
+    @property
     def variables(self) -> dict[str, str]:
         """What it adds to this process's environment."""
         return {"OMP_NUM_THREADS": "1", LAUNCHER: str(os.getpid()), **self.environment}
 
 
+def robot(name: str, parameters: Mapping[str, Any], simulated: bool = True) -> Process:
+    """Describe one robot. A simulated one publishes `sim/cmd_vel`, which no real robot obeys."""
+    remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
+    return Process(name, "edi_marl_ros.nodes.robot", parameters, name, remappings)
+
+
 def team(match: Match, simulated: bool = True) -> list[Process]:
-    """Describe the supervisor and the robots. Simulated ones publish `sim/cmd_vel`, which no real robot obeys."""
+    """Describe the supervisor and the robots. Many simulated ones share a few hosts, one for each core."""
     parameters = {name: getattr(match, name) for name in ("model", "prey", "robots", "estimator", "names", "clock")}
-    processes = [Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match))]
-    for name in match.load().game.names:
-        remappings = {f"/{name}/cmd_vel": f"/{name}/sim/cmd_vel"} if simulated else {}
-        processes.append(Process(name, "edi_marl_ros.nodes.robot", parameters, name, remappings))
-    return processes
+    supervisor, names = Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match)), match.load().game.names
+    if len(names) <= OWN_PROCESSES or not simulated:
+        return [supervisor, *(robot(name, parameters, simulated) for name in names)]
+    SIMULATED.check("on the ROS graph, the number of robots", len(names))
+    count = min(len(os.sched_getaffinity(0)), HOSTS)
+    hosts = {f"host_{index}": parameters | {"guests": names[index::count]} for index in range(count)}
+    module = "edi_marl_ros.nodes.host"
+    return [supervisor, *(Process(name, module, own, remappings={"host:__node": name}) for name, own in hosts.items())]
 
 
 def embedded(match: Match, speed: float = 0.0) -> list[Process]:
@@ -85,10 +110,7 @@ def embedded(match: Match, speed: float = 0.0) -> list[Process]:
         "speed": speed
     }
     SPEEDS.check("speed", speed)
-    processes = [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
-    if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
-        raise UserError(f"this game needs {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
-    return processes
+    return [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
 
 
 def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:
@@ -112,6 +134,12 @@ def localhost() -> None:
     """Keep the discovery of all that is started from now on to this machine."""
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
     os.environ.pop("ROS_STATIC_PEERS", None)
+
+
+def widen_discovery(participants: int) -> None:
+    """Let that many DDS participants, if they start from now on, find each other on localhost."""
+    if participants > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = str(files.share() / "config/dds/many_participants.xml")
 
 
 def check_router() -> None:
@@ -201,7 +229,7 @@ class Running:
                 self.start(process)
 
     def __exit__(self, *_: object) -> None:
-        deadline = time.monotonic() + GRACE
+        deadline = time.monotonic() + max((process.grace for process in self.processes), default=GRACE)
         for child in self.children.values():
             child.terminate()
         for child in self.children.values():

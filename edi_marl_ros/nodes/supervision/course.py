@@ -38,10 +38,11 @@ class Supervisor(ABC):
         self.names, self.fingerprint = self.game.names, model.fingerprint
         check_task(self.game)
         self.outline = Outline.of(self.game)
-        spacing = match.spacing(self.game)
+        spacing, self._onboard = match.spacing(self.game), match.onboard(self.game)
+        waypoints = "onboard" if self._onboard else "supervisor"
         floor = runs.Floor(match.scale, match.stretch, match.origin)
         self.run = runs.create(
-            match.output, match.model, match.prey, match.base, self.game, match.link, match.waypoints, floor
+            match.output, match.model, match.prey, match.base, self.game, match.link, waypoints, floor
         )
         self.histories = [PoseHistory(self.game.wheels.top_speed) for _ in self.names]
         self.lookout = Lookout(bus, self.names, self.histories, spacing, match.scale) if spacing else None
@@ -118,7 +119,7 @@ class Supervisor(ABC):
             action[seat] = decision.numbers
         waypoints = self.game.task.waypoints(self.state.position, self.state.velocity, action)[0].tolist()
         for seat in self.actions:
-            place = () if self.match.waypoints == "onboard" else waypoints[seat]
+            place = () if self._onboard else waypoints[seat]
             self._waypoints[seat](Waypoint(self.current.began, self.current.step, place))
         self.actions = {}
 

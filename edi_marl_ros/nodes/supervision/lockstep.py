@@ -7,8 +7,10 @@ teammates it had heard, a robot acts again whenever it hears more, and the super
 import math
 from collections import deque
 
+import numpy as np
+
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.match import Match, slips
 from edi_marl_ros.nodes.graph.messages import REST, Pose
 from edi_marl_ros.nodes.supervision.course import Supervisor
 
@@ -20,6 +22,7 @@ class LockStepSupervisor(Supervisor):
         super().__init__(bus, match)
         self._queues: list[deque[Pose]] = [deque() for _ in self.names]
         self._script, self._tick = self.script(), -1
+        self._send_grip = bus.sender(topics.GRIP) if slips(self.game) else None
 
     def locate(self, seat: int, pose: Pose) -> None:
         """Queue a pose, since the base does not wait for the supervisor within a step."""
@@ -38,6 +41,9 @@ class LockStepSupervisor(Supervisor):
                 history.add(queue.popleft())
             next(self._script, None)
             self._tick = self._tick + 1 if self.phase == "playing" else -1
+            if self._send_grip:
+                grip = self.game.task.grip(self.state) if self._tick >= 0 else None
+                self._send_grip(np.ones((len(self.names), 2)) if grip is None else grip)
             if self.lookout and self._tick >= 0:
                 self.lookout.tell_all(self._tick)
         return math.inf

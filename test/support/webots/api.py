@@ -40,6 +40,8 @@ class Supervisor:
     def getFromDef(self, d):
         if not self.getSupervisor():
             return self._engine.complain("Error: ignoring illegal call to getFromDef() in a 'Robot' controller.")
+        if d in self._engine.bodies.decorations:
+            return Node(self._engine, d)
         found = [name for name, node in self._engine.robots.items() if node.label == d]
         return Node(self._engine, found[0]) if found else None
 
@@ -49,7 +51,7 @@ class Node:
         self._engine, self._name = engine, name
 
     def getField(self, fieldName):
-        exposed = self._engine.robots[self._name].exposed
+        exposed = (self._engine.robots | self._engine.bodies.decorations)[self._name].exposed
         if exposed is not None and fieldName not in exposed:
             return None
         return Field(self._engine, self._name, exposed[fieldName] if exposed else fieldName)

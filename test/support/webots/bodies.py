@@ -26,9 +26,12 @@ class Bodies:
         gravity = [0, 0, -self.info.one("gravity", 9.81)]
         _add(root, "option", timestep=self.time_step, gravity=gravity, integrator="implicitfast", cone="elliptic")
         world, self._actuators, contacts = (_add(root, tag) for tag in ("worldbody", "actuator", "contact"))
-        self.solids = {}
+        self.solids, self.decorations = {}, {}
         for node in nodes:
-            if node.kind not in SCENERY:
+            if node.kind == "Pose":
+                _scenery(node)
+                self.decorations[node.label] = node
+            elif node.kind not in SCENERY:
                 require(node.kind in ("Solid", "Robot"), f"a top-level {node.kind} is not modelled")
                 name = node.one("name", node.kind.lower())
                 require(name not in self.solids, f"two solids are named {name}")

@@ -48,7 +48,9 @@ class Engine:
 
     def advance(self):
         for (name, field), value in self.writes.items():
-            if field == "translation":
+            if name in self.bodies.decorations:
+                self.bodies.decorations[name].fields[field] = value
+            elif field == "translation":
                 self.free[name].qpos[:3] = value
             else:
                 self.free[name].qpos[3:] = quaternion(value)

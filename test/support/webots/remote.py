@@ -47,7 +47,7 @@ def webots(arguments):
     engine.paused = options["--mode"] == "pause"
     signal.signal(signal.SIGUSR1, lambda *_: setattr(engine, "paused", False))
     wait_for_play(engine)  # The controllers' sockets open only at the first step.
-    with suppress(KeyboardInterrupt), connection.Listener(address(options["--port"]), backlog=16) as listener:
+    with suppress(KeyboardInterrupt), connection.Listener(address(options["--port"]), backlog=64) as listener:
         peers = [listener.accept() for _ in engine.robots]
         try:
             for peer in peers:

@@ -1,14 +1,14 @@
 """The stand-in with all its plugins in this process, which is far quicker than one process for each."""
 
-import time
 from dataclasses import replace
+from unittest.mock import patch
 
+from support.bus import Graph, Port
 from support.webots.api import Supervisor
 from support.webots.driver import Driver
 from support.webots.engine import Engine
 
-from edi_marl_ros.nodes.startup import processes
-from edi_marl_ros.play import runs
+from edi_marl_ros.webots import plugins
 from edi_marl_ros.webots.scene import stage
 
 ONE_TICK = 13
@@ -38,14 +38,29 @@ class Session:
             driver.step()
 
 
+class PluginPort(Port):
+    """What a plugin needs of its node, on the bus."""
+
+    def turn(self, timeout=0.1):
+        if timeout and not self.deliver():
+            self.graph.settle()
+        self.deliver()
+
+    def count_publishers(self, topic):
+        return int(not self.graph.supervisor.done)
+
+    def destroy_node(self):
+        pass
+
+
 def play(folder, match, robot="elisa3", delay=0):
-    """Play a match with the real nodes and plugins. Returns the run and the engine."""
+    """Play a match with the real plugins and loops, on the bus, as DDS would triple the time. Returns run and engine."""
     scene = stage(folder, replace(match, base="mujoco", output=match.output or str(folder / "run")), robot)
-    with Session(scene, delay=delay) as session, processes.Running(processes.team(scene.match), quiet=True) as graph:
-        due = 0.0
-        while True:
+    graph = Graph(scene.match, base=False)
+    with (
+        patch.object(plugins, "PlainNode", lambda *_, **__: PluginPort(graph, 0)),
+        Session(scene, delay=delay) as session,
+    ):
+        while not graph.supervisor.done:
             session.step()
-            if time.monotonic() > due:
-                if graph.wait(0):
-                    return runs.read(scene.match.output), session.engine
-                due = time.monotonic() + 0.1
+    return graph.supervisor.run, session.engine
