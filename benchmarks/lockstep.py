@@ -1,7 +1,8 @@
 """How many times real time the embedded graph plays in lock-step: `python benchmarks/lockstep.py`, on idle cores.
 
-Each team has seeded, untrained networks of the shipped model's sizes, and sends in one step of 16. The clock runs from
-the end of the first episode, so start-up is left out and resets and recording are not.
+A team of `tag` has seeded, untrained networks of the shipped model's sizes, and sends in one step of 16. `--model
+deliver --robots 8 64 --episodes 1` plays that model as it is. The clock runs from the end of the first episode, so
+start-up is left out and resets and recording are not.
 """
 
 import argparse
@@ -60,18 +61,19 @@ def measure(model: edi.Model, trigger: str, episodes: int, folder: Path) -> tupl
 def main() -> None:
     """Print a table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--predators", type=int, nargs="+", default=[2, 4, 8, 16])
+    parser.add_argument("--model", default="tag")
+    parser.add_argument("--robots", "--predators", type=int, nargs="+", default=[2, 4, 8, 16])
     parser.add_argument("--episodes", type=int, default=20)
-    parser.add_argument("--trigger", default="periodic:16")
+    parser.add_argument("--trigger", default="")
     arguments = parser.parse_args()
     processes.localhost()
-    print("| Predators | Times real time | Wall ms a step | Processor ms a step |\n| --- | --- | --- | --- |")
-    for predators in arguments.predators:
+    print("| Robots | Times real time | Wall ms a step | Processor ms a step |\n| --- | --- | --- | --- |")
+    for robots in arguments.robots:
         with tempfile.TemporaryDirectory() as folder:
-            wall, cpu = measure(
-                resized(edi.load("tag"), predators), arguments.trigger, arguments.episodes, Path(folder)
-            )
-        print(f"| {predators} | {STEP / wall:.1f} | {1000 * wall:.1f} | {1000 * cpu:.1f} |", flush=True)
+            model = edi.load(arguments.model)
+            model = resized(model, robots).using("periodic:16") if model.prey else model.playing(robots=robots)
+            wall, cpu = measure(model, arguments.trigger, arguments.episodes, Path(folder))
+        print(f"| {robots} | {STEP / wall:.1f} | {1000 * wall:.1f} | {1000 * cpu:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,8 @@ def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False
     steps = 2000 * TICK / world.TIME_STEP
     stretch = math.ceil(steps * least_stretch(game, [body.wheels for body in bodies])) / steps
     radii = tuple(body.radius for body in bodies)
+    if 0 < game.task.keep_apart <= 2 * max(radii):
+        raise UserError(f"keep_apart is {game.task.keep_apart} m, but these robots are {2 * max(radii)} m wide")
     match = replace(
         match,
         stretch=stretch,

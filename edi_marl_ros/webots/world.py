@@ -41,7 +41,9 @@ def points(game: Game) -> dict[str, float]:
 
 def world(game: Game, fleet: Mapping[str, str]) -> str:
     """Return the world. Its walls stand one radius outside the arena, where they stop a centre as the game does."""
-    middle = game.arena + max(load_body(kind).radius for kind in fleet.values()) + WALL_THICKNESS / 2
+    radius = max(load_body(kind).radius for kind in fleet.values())
+    # A guard from messages lets a centre reach the arena's edge, so its robots get the room that they leave each other.
+    middle = game.arena + max(radius, game.task.keep_apart / 2) + WALL_THICKNESS / 2
     side = 2 * middle + WALL_THICKNESS
     eye = WALL_HEIGHT + WIDEST_VIEW * side / 2 / math.tan(FIELD_OF_VIEW / 2)
     along_x, along_y = f"{side:g} {WALL_THICKNESS:g}", f"{WALL_THICKNESS:g} {side:g}"

@@ -131,6 +131,13 @@ def test_the_launch_gives_the_driver_plain_strings(classes, port):
     assert not Path(webots["world"]).exists()
 
 
+def test_a_large_team_gets_a_driver_each_and_discovery_that_reaches_them_all(classes, port):
+    described("tag_webots.launch.py", model="deliver", robots="16", port=str(port))
+    assert classes.WebotsController.call_count == 17
+    assert Path(os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"]).is_file()
+    classes.OnShutdown.call_args.kwargs["on_shutdown"]()
+
+
 def test_a_paused_launch_lets_the_drivers_connect_first(classes, port):
     with pytest.raises(UserError, match="needs gui:=true"):
         described("tag_webots.launch.py", gui="false", mode="pause", port=str(port))

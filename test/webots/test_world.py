@@ -31,6 +31,9 @@ def test_the_shipped_files_are_what_the_writer_writes(tmp_path):
 def test_every_node_field_and_type_is_one_that_webots_has(tmp_path, facts):
     assert list(Engine(SHIPPED, facts("nodes")).robots) == [*Game().names, "world"]
     assert list(Engine(world.write(tmp_path, Game(len(MIXED) - 1), MIXED), facts("nodes")).robots) == [*MIXED, "world"]
+    game = Game(task="deliver")
+    discs = Engine(world.write(tmp_path, game, dict.fromkeys(game.names, "elisa3")), facts("nodes")).bodies.decorations
+    assert list(discs) == list(world.points(game)) and len(discs) == 8
 
 
 def test_the_only_assets_are_the_protos_beside_the_world(tmp_path):
@@ -103,3 +106,10 @@ def test_time_stretches_to_the_slowest_robot(tmp_path, robot, stretch):
 def test_a_fleet_that_cannot_play_is_refused(tmp_path, predators, robot, message):
     with pytest.raises(UserError, match=message):
         stage(tmp_path, Match(small_model(tmp_path / "m.npz", predators=predators)), robot)
+
+
+def test_robots_wider_than_their_guard_keeps_them_apart_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(type(Game().task), "keep_apart", 0.06)
+    monkeypatch.setattr(Game, "_check_groups", lambda _: None)
+    with pytest.raises(UserError, match=r"0\.074 m wide"):
+        stage(tmp_path, Match(small_model(tmp_path / "m.npz")), "epuck")

@@ -27,12 +27,12 @@ class LockStepRobot(RobotLoop):
 
     def advance(self) -> float:
         """Go on until something is missing."""
-        return next(self._script) or math.inf
+        return next(self._script)
 
-    def _play(self) -> Iterator[float | None]:
+    def _play(self) -> Iterator[float]:
         while True:
             while not (self._new_pose and self.percept and (self.percept.step < 0 or self.percept.began == self.began)):
-                yield
+                yield math.inf
             if self.percept.step < 0:
                 self.percept = None
                 self._answer_pose(STILL)
@@ -41,10 +41,10 @@ class LockStepRobot(RobotLoop):
             yield time.monotonic()  # Teammates have been speaking, and to hear them first saves deciding twice.
             while not self.answered:
                 self.think()
-                yield
+                yield math.inf
             for tick in range(TICKS):
                 while not self._new_pose or (self.brake and not self._rooms):
-                    yield
+                    yield math.inf
                 self._answer_pose(self._guard(self.steer(tick), self.step * TICKS + tick))
 
     def _guard(self, command: Command, tick: int) -> Command:
