@@ -45,7 +45,7 @@ class Port:
 
 
 class Graph:
-    """A supervisor, its robots and the embedded base, unless a test brings its own. On the clock, each has a clock of its own."""
+    """A supervisor, its robots and by default the embedded base. On the clock, each has a clock of its own."""
 
     def __init__(self, match, seed=0, base=True):
         self.match, self.random, self.time = match, random.Random(seed), 0.0

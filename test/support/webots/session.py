@@ -54,7 +54,7 @@ class PluginPort(Port):
 
 
 def play(folder, match, robot="elisa3", delay=0):
-    """Play a match with the real plugins and loops, on the bus, as DDS would triple the time. Returns run and engine."""
+    """Play a match with the real plugins and loops, on the bus, which is quicker than DDS. Returns run and engine."""
     scene = stage(folder, replace(match, base="mujoco", output=match.output or str(folder / "run")), robot)
     graph = Graph(scene.match, base=False)
     with (
