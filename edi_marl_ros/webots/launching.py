@@ -6,7 +6,7 @@ import signal
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -58,7 +58,8 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         folder.cleanup()
         raise UserError("; ".join(problems) + ". tag_sim.launch.py plays the same game without Webots")
 
-    nodes = processes.team(scene.match)
+    grace = processes.GRACE + 2 * processes.GUEST_GRACE * len(scene.descriptions)
+    nodes = [replace(node, grace=grace) for node in processes.team(scene.match)]
     # A driver has a participant for its C++ node and another for its plugin.
     processes.widen_discovery(len(nodes) + 2 * len(scene.descriptions))
 
@@ -74,6 +75,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         port=port,
         additional_env={"TMPDIR": "/tmp", "WEBOTS_TMPDIR": "/tmp"},  # The drivers look nowhere else.
         on_exit=launching.ending("Webots"),
+        sigterm_timeout=str(grace),
     )
     drivers = [
         WebotsController(
@@ -81,6 +83,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
             port=port,
             parameters=[{"robot_description": str(path)}],
             on_exit=launching.ending(f"the driver of {name}"),
+            sigterm_timeout=str(grace),
         )
         for name, path in scene.descriptions.items()
     ]

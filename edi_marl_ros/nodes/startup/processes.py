@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any, Self
@@ -29,7 +30,7 @@ REFUSED = 2
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
 GUEST_GRACE = 0.3
-"""Seconds more for each robot of a host, since DDS takes each of their topics down in turn."""
+"""Seconds more for each of many robots that end together, since DDS takes each of their topics down in turn."""
 LOCAL_NODES = 30
 """Discovery on localhost silently stops at 32 participants, and tools need some."""
 OWN_PROCESSES, HOSTS = 9, 8
@@ -52,6 +53,8 @@ class Process:
     essential: bool = True
     """Whether its end is the end of the run. If not, a launch file starts it again."""
     python: str = sys.executable
+    grace: float = GRACE
+    """The seconds that it gets to end by itself."""
 
     @property
     def command(self) -> list[str]:
@@ -75,11 +78,6 @@ class Process:
         return replace(self, namespace=f"{root}/{self.namespace}".strip("/"), remappings=moved)
 
     @property
-    def grace(self) -> float:
-        """The seconds that it gets to end by itself."""
-        return GRACE + GUEST_GRACE * len(self.parameters.get("guests", ()))
-
-    @property
     def variables(self) -> dict[str, str]:
         """What it adds to this process's environment."""
         return {"OMP_NUM_THREADS": "1", LAUNCHER: str(os.getpid()), **self.environment}
@@ -100,8 +98,8 @@ def team(match: Match, simulated: bool = True) -> list[Process]:
     SIMULATED.check("on the ROS graph, the number of robots", len(names))
     count = min(len(os.sched_getaffinity(0)), HOSTS)
     hosts = {f"host_{index}": parameters | {"guests": names[index::count]} for index in range(count)}
-    module = "edi_marl_ros.nodes.host"
-    return [supervisor, *(Process(name, module, own, remappings={"host:__node": name}) for name, own in hosts.items())]
+    host = partial(Process, module="edi_marl_ros.nodes.host", grace=GRACE + GUEST_GRACE * len(names))
+    return [supervisor, *(host(name, parameters=own, remappings={"host:__node": name}) for name, own in hosts.items())]
 
 
 def embedded(match: Match, speed: float = 0.0) -> list[Process]:
