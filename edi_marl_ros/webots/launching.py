@@ -58,7 +58,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         folder.cleanup()
         raise UserError("; ".join(problems) + ". tag_sim.launch.py plays the same game without Webots")
 
-    grace = processes.GRACE + 2 * processes.GUEST_GRACE * len(scene.descriptions)
+    grace = processes.GRACE + 2 * processes.GRACE_EACH * len(scene.descriptions)
     nodes = [replace(node, grace=grace) for node in processes.team(scene.match)]
     # A driver has a participant for its C++ node and another for its plugin.
     processes.widen_discovery(len(nodes) + 2 * len(scene.descriptions))

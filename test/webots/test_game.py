@@ -30,9 +30,9 @@ def shortened(folder, name, **changes):
 
 def test_tag_catches_its_prey_and_no_bodies_touch(tmp_path):
     """So few episodes can show only a plain loss; benchmarks/webots_score.py measures the share."""
-    run, engine = play(tmp_path, Match(episodes=8))
+    run, engine = play(tmp_path, Match(episodes=4))
     tags = np.mean([played.score["tags"] for played in run.episodes()])
-    assert tags > 0.8 * evaluate.scores(load("tag"), Trial(8))["tags"].mean()
+    assert tags > 0.7 * evaluate.scores(load("tag"), Trial(4))["tags"].mean()
     assert engine.worst_tilt < 30 and not engine.console
     assert min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
 

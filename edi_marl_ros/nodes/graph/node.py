@@ -27,10 +27,10 @@ from edi_marl_ros.nodes.graph.messages import Episode, Pose
 from edi_marl_ros.nodes.graph.placement import UNMOVED, Placement
 from edi_marl_ros.nodes.graph.pose_sources import tf_topic
 from edi_marl_ros.nodes.graph.topics import EPISODE, FRAME, POSE, Topic
-from edi_marl_ros.nodes.startup.processes import GUEST_GRACE, LAUNCHER, REFUSED, check_router
+from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
 
-TEARDOWN = 2.0
-"""Seconds that a node may take to leave the graph."""
+TEARDOWN, TEARDOWN_EACH = 2.0, 0.1
+"""Seconds that a node may take to leave the graph, and more for each subscription past `MANY`."""
 MANY, NAP = 32, 1e-5
 """Each wait costs time for every subscription. So in lock-step a node with many lets messages gather first, for this
 many seconds a subscription, and is not woken by each one."""
@@ -71,6 +71,11 @@ class PlainNode(Node):
     def ending(self) -> bool:
         """Whether it is done, has been told to stop or has lost its launcher."""
         return self.done or bool(_signals) or int(os.environ.get(LAUNCHER, 0)) not in (0, os.getppid())
+
+    @property
+    def inputs(self) -> list[Any]:
+        """Its subscriptions and its guests'."""
+        return [subscription for node in (self, *self.guests) for subscription in node.subscriptions]
 
     def settings(self, kind: type[T], *others: str) -> T:
         """Read the node's parameters as flat settings, by their declared types. `others` are the node's to read."""
@@ -131,7 +136,7 @@ class PlainNode(Node):
 
         Messages bypass rclpy's executor, which spends more on one of them than a robot does on a decision.
         """
-        subscriptions = [subscription for node in (self, *self.guests) for subscription in node.subscriptions]
+        subscriptions = self.inputs
         if len(subscriptions) > MANY and timeout > 0 and not self.clock:
             time.sleep(min(timeout, NAP * len(subscriptions)))
         timers, clients, services = list(self.timers), list(self.clients), list(self.services)
@@ -222,7 +227,7 @@ def serve(make: Callable[[], PlainNode]) -> int:
         for number in (signal.SIGINT, signal.SIGTERM):  # `ros2 launch` repeats the terminal's signal.
             signal.signal(number, signal.SIG_IGN)
         # Fast DDS can spin for ever if a peer comes or goes just now. The timer's signal tells how the node had fared.
-        seconds = TEARDOWN + GUEST_GRACE * len(node.guests if node else ())
+        seconds = TEARDOWN + TEARDOWN_EACH * max(len(node.inputs if node else ()) - MANY, 0)
         signal.setitimer(signal.ITIMER_PROF if status else signal.ITIMER_REAL, seconds)
         if node:
             node.destroy_node()

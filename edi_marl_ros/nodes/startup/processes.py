@@ -29,7 +29,7 @@ REFUSED = 2
 """The exit status of a node that has named a user's mistake, which starting it again would not mend."""
 GRACE = 1.5
 """Seconds that a node gets to end by itself."""
-GUEST_GRACE = 0.3
+GRACE_EACH = 0.3
 """Seconds more for each of many robots that end together, since DDS takes each of their topics down in turn."""
 LOCAL_NODES = 30
 """Discovery on localhost silently stops at 32 participants, and tools need some."""
@@ -98,7 +98,8 @@ def team(match: Match, simulated: bool = True) -> list[Process]:
     SIMULATED.check("on the ROS graph, the number of robots", len(names))
     count = min(len(os.sched_getaffinity(0)), HOSTS)
     hosts = {f"host_{index}": parameters | {"guests": names[index::count]} for index in range(count)}
-    host = partial(Process, module="edi_marl_ros.nodes.host", grace=GRACE + GUEST_GRACE * len(names))
+    supervisor = replace(supervisor, grace=GRACE + GRACE_EACH * len(names))
+    host = partial(Process, module="edi_marl_ros.nodes.host", grace=supervisor.grace)
     return [supervisor, *(host(name, parameters=own, remappings={"host:__node": name}) for name, own in hosts.items())]
 
 
@@ -108,7 +109,8 @@ def embedded(match: Match, speed: float = 0.0) -> list[Process]:
         "speed": speed
     }
     SPEEDS.check("speed", speed)
-    return [*team(match), Process("simulator", "edi_marl_ros.nodes.simulator", parameters)]
+    nodes = team(match)
+    return [*nodes, Process("simulator", "edi_marl_ros.nodes.simulator", parameters, grace=nodes[0].grace)]
 
 
 def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:
