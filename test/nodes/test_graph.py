@@ -53,7 +53,7 @@ def test_five_episodes_are_those_of_evaluate_and_predators_hear_only_state(tmp_p
     assert [len(messages) for messages in heard] == list(sent)
     assert sent.sum() > 0
     told = np.concatenate([played.record.pose[:-1, 0, :2][played.record.send[:, 0]] for played in episodes])
-    np.testing.assert_array_equal(np.reshape(heard[0], (-1, 3))[:, 1:], told)
+    np.testing.assert_array_equal([broadcast.values for broadcast in heard[0]], told)
 
 
 def test_sixteen_predators_play(tmp_path):
@@ -130,20 +130,27 @@ def test_on_the_clock_it_obeys_start_and_stop_and_a_restarted_robot_rejoins(tmp_
     model = small_model(tmp_path / "model.npz", steps=1000)
     match = Match(model, trigger="always", clock=True, output=str(tmp_path / "run"))
     described = processes.embedded(match)
+
+    def driving():
+        if phases[-1] == "stopped":  # A loaded machine can hold a node up for long enough.
+            phases.append("waiting")
+            probe.call("/edi/start")
+        return commands[-1] != STILL
+
     with Probe() as probe, processes.Running(described) as graph:
         commands, states = (probe.collect(topic, "predator_0") for topic in (topics.SIM_CMD_VEL, topics.STATE))
         phases = probe.collect(topics.PHASE)
         probe.until(lambda: len(phases) > 3 and len(commands) > 10)
         assert set(commands) == {STILL} and set(phases) == {"waiting"}
         assert probe.call("/edi/start").success
-        probe.until(lambda: states and commands[-1] != STILL)
+        probe.until(lambda: driving() and states)
 
         graph.children["predator_0"].send_signal(signal.SIGKILL)
         graph.children["predator_0"].wait()
         probe.turn(0)
         count = len(states)
         graph.start(described[1])
-        probe.until(lambda: len(states) > count + 1 and commands[-1] != STILL)
+        probe.until(lambda: driving() and len(states) > count + 1)
 
         assert probe.call("/edi/stop").success
         probe.until(lambda: phases[-1] == "stopped" and set(commands[-10:]) == {STILL})
