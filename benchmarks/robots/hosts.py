@@ -21,7 +21,7 @@ def network(hosts: Sequence[str], loss: float) -> Iterator[None]:
         for host in (AIR, *hosts):
             subprocess.run(["ip", "netns", "add", _namespace(host)], check=True)
             stack.callback(subprocess.run, ["ip", "netns", "delete", _namespace(host)])
-        _run(AIR, "ip link add switch up type bridge mcast_snooping 0")
+        _run(AIR, *(f"ip link add {name} up type bridge mcast_snooping 0" for name in ("switch", "spare")))
         for number, host in enumerate(hosts, 1):
             _run(AIR, f"ip link add port{number} up master switch type veth peer radio netns {_namespace(host)}")
             _run(
@@ -36,6 +36,12 @@ def network(hosts: Sequence[str], loss: float) -> Iterator[None]:
                 f"nft add rule ip air in iifname radio numgen random mod 1000 < {round(1000 * loss)} counter drop",
             )
         yield
+
+
+def partition(hosts: Sequence[str], cut: Sequence[str]) -> None:
+    """Move the hosts in `cut` to a switch of their own, and the rest of the network's `hosts` back to the first."""
+    for number, host in enumerate(hosts, 1):
+        _run(AIR, f"ip link set port{number} master {'spare' if host in cut else 'switch'}")
 
 
 def packets(host: str) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from edi_marl_ros.cli import options
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.checks import check_task
+from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph.match import SPEEDS, Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import runs
@@ -50,6 +51,11 @@ def run(arguments: Namespace) -> None:
     )
     import_module("rclpy")  # One message if it is missing, not a traceback from every node.
     check_task(match.load().game)
+    if arguments.fleet is not None and arguments.speed:
+        raise UserError("--speed is for simulation; the fleet file sets the speed of robots")
+    if arguments.fleet is not None and load_fleet(arguments.fleet).radio:
+        _unsupervised(match, arguments)
+        return
     played = _simulate(match, arguments) if arguments.fleet is None else _drive(match, arguments)
     animation = played.folder / "episode.gif"
     if arguments.fleet is None and played.game.task.keep_apart:
@@ -87,14 +93,28 @@ def _simulate(match: Match, arguments: Namespace) -> runs.Run:
     return played
 
 
+def _unsupervised(match: Match, arguments: Namespace) -> None:
+    """Play on a fleet with a radio, for as long as the episodes would last. Nobody sees enough to keep a score."""
+    from edi_marl_ros.hardware.console.on_air import AirConsole
+    from edi_marl_ros.hardware.console.session import operate
+    from edi_marl_ros.hardware.setup.deployment import unsupervised
+    from edi_marl_ros.hardware.setup.unsupervised import Crew
+
+    crew = replace(Crew.of(match, arguments.fleet), alone=True)
+    console = AirConsole(crew, arguments.out)
+    steps = match.episodes * console.plan.model.game.steps
+    with processes.claim(console.fleet.root):
+        operate(unsupervised(crew), console, lambda: console.listener.steps >= steps)
+    heard = {"steps": console.listener.steps, "messages": sum(console.listener.messages.values())}
+    text = "{messages} messages in {steps} steps; what the team believed is in {record}"
+    options.report(arguments, figures := heard | {"record": str(console.record)}, text.format(**figures))
+
+
 def _drive(match: Match, arguments: Namespace) -> runs.Run:
     """Play on a fleet, under the console, until the last episode or until the user quits."""
     from edi_marl_ros.hardware.console.session import operate
     from edi_marl_ros.hardware.setup.deployment import deploy, on_hardware
-    from edi_marl_ros.hardware.setup.fleet import load_fleet
 
-    if arguments.speed:
-        raise UserError("--speed is for simulation; the fleet file sets the speed of robots")
     fleet = load_fleet(arguments.fleet)
     base = on_hardware(match, fleet).base
     if fleet.emulator:

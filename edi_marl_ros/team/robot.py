@@ -22,7 +22,7 @@ from edi_marl_ros.game.state import Fields
 from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.guard import bisectors, guard, walls
 from edi_marl_ros.motion.lines.keeping import limits
-from edi_marl_ros.motion.lines.promised import note_size
+from edi_marl_ros.motion.lines.promised import PromisedLines, note_size
 from edi_marl_ros.settings import Range
 from edi_marl_ros.team.inputs import REACH, checked
 from edi_marl_ros.team.keeper import Keeper
@@ -158,6 +158,18 @@ class Robot:
         if (step := self._orders[message.sender].admit(message, self.step)) is not None:
             self._take(message, step)
         return step is not None
+
+    def park(self, name: str, position: ArrayLike, radius: float = 0.0) -> None:
+        """Drive round a teammate that has left and stands within `radius` of a position, whatever it had promised.
+
+        Call it after each `sense`, until a message of that teammate comes again. It needs the guard for any link.
+        """
+        keeper, own, place = self._keeper, self._sensed().view.senses.position, checked(self.game, POSITION, position)
+        check_known("teammate", [name], self.team[1:])
+        if not (keeper and isinstance(keeper.lines, PromisedLines)):
+            raise UserError("only a robot that is guarded by messages, and promised no link, can park a teammate")
+        keeper.lines = keeper.lines.skirting(self.team.index(name) - 1, own, place, radius)
+        self._hear(Message(name, self.step, tuple(start_values(self.game.shapes.message, place))), self.step)
 
     def act(self) -> np.ndarray:
         """Return the action on all that has been heard so far, as the thesis's five numbers: rest, +x, -x, +y, -y."""

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet, locate
+from edi_marl_ros.hardware.setup.unsupervised import Crew
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
 from edi_marl_ros.nodes.startup.processes import LOCAL_NODES, Process, team
+from edi_marl_ros.radio.team.plan import Plan
 
 SUPERVISOR = "supervisor"
 TOLERANCE = 0.025
@@ -62,6 +64,11 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
     )
 
 
+def planned(crew: Crew, fleet: Fleet) -> Plan:
+    """Fit what a crew plays to its fleet, for robots with no supervisor."""
+    return Plan.of(on_hardware(crew.match, fleet))
+
+
 def base(file: str, names: Sequence[str]) -> list[Process]:
     """Describe what joins some robots' `cmd_vel` and `pose` to their devices.
 
@@ -95,6 +102,10 @@ def tracker(file: str) -> list[Process]:
 def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     """Describe a run on a fleet, or the part of it that `only` names: robots and `supervisor`, between commas."""
     fleet = load_fleet(file)
+    if fleet.radio:
+        if match.episodes or match.output:
+            raise UserError("a fleet with `radio` has no episodes and no output: its console starts, stops and records")
+        return unsupervised(replace(Crew.of(match, file), robots=tuple(listed(only.lower()))))
     known = [SUPERVISOR, *fleet.names]
     chosen = listed(only.lower()) or known
     check_known("name in only:=", chosen, known)
@@ -110,6 +121,22 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
         raise UserError(f"this fleet needs {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
     return processes
+
+
+def unsupervised(crew: Crew) -> list[Process]:
+    """Describe one machine of a fleet with a radio. Its nodes find no other machine's, and each is started again."""
+    fleet, names = crew.load()
+    plan = planned(crew, fleet)
+    staged = fleet.rehearsal and (plan.by_messages or len(names) == len(fleet.names))
+    parameters = asdict(replace(crew, robots=tuple(names), staged=staged))
+    own = [_node(name, parameters) for name in ("radio", *["stage"] * staged)]
+    own += [Process(name, "edi_marl_ros.hardware.pilot", parameters, name) for name in names]
+    processes = [replace(process.within(fleet.root), essential=False) for process in own] + base(crew.fleet, names)
+    if any(fleet.robots[name].on_camera for name in names):
+        processes += tracker(crew.fleet)
+    if len(processes) > LOCAL_NODES:
+        raise UserError(f"this machine would need {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
+    return [replace(process, environment={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}) for process in processes]
 
 
 def _check_reach(game: Game, radii: Sequence[float], size: float) -> None:

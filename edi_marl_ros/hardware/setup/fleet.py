@@ -14,10 +14,23 @@ from edi_marl_ros.hardware.setup.camera import CARD, Camera
 from edi_marl_ros.hardware.setup.member import TOPIC, Member, Metres
 from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
 from edi_marl_ros.nodes.graph.placement import Placement
+from edi_marl_ros.radio.air.udp import RadioSettings
 from edi_marl_ros.settings import Range, Settings
 
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
-TAKEN = ("supervisor", "edi", "adapter", "relay", "homing", "tracker", "emulator", "emulated", "watch")
+TAKEN = (
+    "supervisor",
+    "edi",
+    "adapter",
+    "relay",
+    "homing",
+    "tracker",
+    "emulator",
+    "emulated",
+    "watch",
+    "radio",
+    "stage",
+)
 """Names of the run's own nodes and topics, which no robot may have."""
 
 
@@ -62,6 +75,8 @@ class Fleet(Settings):
     emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
     camera: Camera | None = None
+    radio: RadioSettings | None = None
+    """If set, there is no supervisor: each machine keeps its ROS graph to itself, and robots talk over this radio."""
     namespace: str = ""
     """The ROS namespace of the run's nodes and topics. The lab's own topics are not moved."""
 
@@ -83,6 +98,11 @@ class Fleet(Settings):
     def names(self) -> list[str]:
         """The robots' names, in the file's order."""
         return list(self.robots)
+
+    @property
+    def rehearsal(self) -> bool:
+        """Whether none of its robots is real."""
+        return bool(self.emulator) or all(robot.virtual for robot in self.robots.values())
 
     @property
     def root(self) -> str:

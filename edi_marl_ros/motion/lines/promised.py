@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, Table, cast, constant, library, single, stack
+from edi_marl_ros.arrays import Array, Table, cast, constant, library, norm, single, stack
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.motion.guard import HalfPlanes
 from edi_marl_ros.motion.lines.geometry import (
@@ -150,6 +150,18 @@ class PromisedLines(NamedTuple):
             waiting=xp.where(heard, waiting > 0, self.waiting),
             asked=self.asked | (heard & (waiting > 0)).any(axis=-1),
             accepted=xp.where(taken, stamp, self.accepted),
+        )
+
+    def skirting(self, teammate: int, position: Array, place: Array, radius: float) -> "PromisedLines":
+        """Replace one robot's lines towards a teammate that will not move again by a tangent of the disc it is in."""
+        own = np.arange(len(self.accepted)) == teammate
+        first, normal = own & (np.arange(SLOTS)[:, None] == 0), (place - position) / max(norm(place - position), 1e-9)
+        tangent = HalfPlanes(normal, np.where(first, dot(normal, place) - radius - self.apart, FAR))
+        return self._replace(
+            slots=either(own, tangent, self.slots),
+            stamps=np.where(own, np.where(first, 0.0, UNSET), self.stamps),
+            accepted=np.where(own, 0.0, self.accepted),
+            challenges=np.where(own, UNSET, self.challenges),
         )
 
     def room(self, crowd: Crowd) -> tuple[Array, Array]:

@@ -32,6 +32,8 @@ class Kind(IntEnum):
     """A `PoseSender`'s message."""
     BEACON = 3
     """The console's start or stop."""
+    REPORT = 4
+    """Why a robot stands still, for the console."""
 
 
 class Datagram(NamedTuple):

@@ -1,5 +1,6 @@
 """The radio over UDP: its settings and its socket."""
 
+import hmac
 import socket
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -60,9 +61,13 @@ class RadioSettings(Settings):
         return found
 
     @contextmanager
-    def open(self, folder: Path = Path()) -> Iterator[Radio]:
-        """Yield a radio with these settings. A relative key file is looked for in `folder`."""
+    def open(self, folder: Path = Path(), rehearsal: bool = False) -> Iterator[Radio]:
+        """Yield a radio with these settings. A relative key file is looked for in `folder`.
+
+        A `rehearsal` signs with a key that is derived from the fleet's, so that no real robot takes any notice of it.
+        """
         key = read_key(folder / Path(self.key).expanduser())
+        key = hmac.digest(key, b"rehearsal", "sha256") if rehearsal else key
         with closing(Udp(self)) as medium:
             yield Radio(key, medium, self.max_age)
 
