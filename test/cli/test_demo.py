@@ -107,7 +107,7 @@ def test_nodes_end_when_the_demo_is_killed(tmp_path):
         (["--loss", "2"], "loss must be from 0 to 1"),
         (["--speed", "-1"], "speed must be from 0"),
         (["--model", "missing.npz"], "neither a file nor"),
-        (["--model", "deliver", "--robots", "200"], "from 2 to 128"),
+        (["--model", "deliver", "--robots", "200"], "from 2 to 64"),
         (["--out", "."], "is not empty"),
     ],
 )

@@ -86,8 +86,8 @@ def test_hosted_robots_stay_nodes_of_their_own_and_play_as_the_batch_does(tmp_pa
 def test_only_simulated_robots_share_processes_and_too_many_are_refused():
     assert len(processes.team(Match("deliver", robots=12), simulated=False)) == 13
     assert len(processes.team(Match("deliver"))) == 9
-    with pytest.raises(edi.UserError, match="from 2 to 128, not 129"):
-        processes.embedded(Match("deliver", robots=129))
+    with pytest.raises(edi.UserError, match="from 2 to 64, not 65"):
+        processes.embedded(Match("deliver", robots=65))
 
 
 def test_participants_past_the_first_32_find_each_other_once_discovery_is_widened(domain):

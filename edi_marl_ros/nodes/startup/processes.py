@@ -35,7 +35,7 @@ LOCAL_NODES = 30
 """Discovery on localhost silently stops at 32 participants, and tools need some."""
 OWN_PROCESSES, HOSTS = 9, 8
 """The most simulated robots that get a process each, and the most processes among which more are shared."""
-SIMULATED = Range(2, 128, "DDS would take minutes to connect more; `edi-marl evaluate` plays up to 256")
+SIMULATED = Range(2, 64, "each is a node with some 30 DDS endpoints; `edi-marl evaluate` plays up to 256")
 ROUTER, ROUTER_WAIT = ("localhost", 7447), 3.0
 """Where rmw_zenoh looks for its router by default, and the seconds that one which is just starting gets."""
 
