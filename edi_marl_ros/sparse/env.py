@@ -91,7 +91,6 @@ class SparseEnv(BaseParallelWrapper):
         listeners, step, agents = self.listeners, self._step, self.listeners.agents
         if self._check:
             self._check(observations, vectors)
-        self.true_observations = observations
         self.known = listeners.sense(vectors, observations, step, self._rng.random(len(agents)))
         send = self.trigger.rule.fires(self.known) & np.array([agent in vectors for agent in agents])
         lost = self._lost()
@@ -100,7 +99,7 @@ class SparseEnv(BaseParallelWrapper):
             listeners.belief, self._in_flight = broadcast(listeners.belief, self._in_flight, send, stamped, lost)
         sent = zip(agents, (send & bool(self.env.agents)).tolist(), strict=True)
         told = {agent: {**infos.get(agent, {}), "sent": flag} for agent, flag in sent if agent in observations}
-        return listeners.observe(observations, step), {**infos, **told}
+        return listeners.observe(), {**infos, **told}
 
     def _lost(self) -> np.ndarray:
         """Return which messages the link drops at this step."""

@@ -47,11 +47,11 @@ class Team:
         self._make_env, self._policy, self.seed, self._cores, self.bar = make_env, policy, seed, cores, bar
         self.length = 50.0
         """The mean steps of an episode."""
-        watched = self._map(_watch, [resolve("always")] * 8, self.seeds("watch", 8))
+        watched = self._map(_watch, [resolve("always")] * 6 + [resolve("never")] * 2, self.seeds("watch", 8))
         names, sizes, episodes = zip(*watched, strict=True)
         self.members = tuple(zip(names[0], np.max(sizes, 0).tolist(), strict=True))
         self.features = Features.find(episodes)
-        self.length = float(np.mean([len(shared) for _, shared in episodes]))
+        self.length = float(np.mean([len(shared) for _, shared in episodes[:6]]))
 
     def seeds(self, purpose: str, count: int) -> list[int]:
         """Return the seeds of episodes that only this purpose uses."""
@@ -118,12 +118,12 @@ def _watch(env: SparseEnv, actor: Actor, seed: int) -> tuple[Any, ...]:
     agents, seen, shared = env.possible_agents, [], []
     for observations, _, _ in _steps(env, actor, seed):
         if observations:
-            seen.append([flat(env.true_observations.get(agent, ())) for agent in agents])
+            seen.append([flat(env.listeners.observations.get(agent, ())) for agent in agents])
             shared.append(env.listeners.truth)
     width = max(len(vector) for step in seen for vector in step)
     return [*map(str, agents)], env.listeners.sizes, (np.array([rows(step, width) for step in seen]), np.array(shared))
 
 
 def _label(features: Features, env: SparseEnv, actor: Actor, seed: int) -> Samples:
-    moments = [Moment.of(env, seen, reward) for seen, reward, _ in _steps(env, actor, seed)]
+    moments = [Moment.of(env, features, seen, reward) for seen, reward, _ in _steps(env, actor, seed)]
     return label(env, actor, seed, features, moments)

@@ -12,7 +12,7 @@ from edi_marl_ros.arrays import length
 from edi_marl_ros.sparse.knowledge import Knowledge, predict
 from edi_marl_ros.sparse.vectors import rows
 
-GENERAL = 9
+GENERAL = 13
 """How many of the first inputs describe the sender alone, in a form that may scale ζ directly."""
 MAX_OBSERVED, MAX_PLACES, LOOK_AHEAD = 128, 6, 4
 TINY = 1e-9
@@ -68,6 +68,8 @@ class Features:
         apart, closing = _plane(known.believed[..., 1:, :])[..., 0] - here, drifts[..., 1:] - motion
         distance, speed, left = abs(apart), length(known.motion), max(1 - known.step / self.steps, 0)
 
+        closest = _closest(apart, closing)
+
         own = [
             np.log(known.error + 0.01 * self.pace),
             np.log(known.nearest + 0.5 * self.pace),
@@ -78,12 +80,15 @@ class Features:
             left,
             np.log(left + 0.02),
             np.log(1.02 - left),
+            np.log(closest.min(-1, where=known.present, initial=1e9) + 0.5 * self.pace),
+            np.log(length(known.motion - drift[..., 0, :]) + 0.05 * self.pace),
+            np.log(abs(drifts[..., 0]) + 0.05 * self.pace),
+            known.age == known.step,
             known.error,
             speed,
-            length(known.motion - drift[..., 0, :]),
         ]
         pair = [distance, np.log(distance + 0.5 * self.pace), abs(apart + error), ages[..., 1:]]
-        pair += [_closest(apart, closing), _closest(apart + error, drifts[..., 1:] - drifts[..., :1])]
+        pair += [closest, _closest(apart + error, drifts[..., 1:] - drifts[..., :1])]
         turn = apart.conj() / (distance + TINY)
         side = np.copysign(1, (closing * turn).imag)
         for vector in (error, errors[..., 1:2] if errors.shape[-1] > 1 else drifts[..., :1], motion, drifts[..., 1:]):

@@ -1,6 +1,5 @@
 """What a message would have changed, found by calling the policy again on an episode that has been played."""
 
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from edi_marl_ros.sparse.env import SparseEnv
 from edi_marl_ros.sparse.features import Features
 from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.policy import Actor
-from edi_marl_ros.sparse.vectors import patched
+from edi_marl_ros.sparse.vectors import copied, patched
 
 PAIRS, AFTERMATH = 12, 3
 """About how many pairs of sender and teammate are labelled at a step, and for how many steps harm is looked for."""
@@ -30,6 +29,7 @@ class Moment(NamedTuple):
     """One step of an episode."""
 
     known: Knowledge
+    inputs: np.ndarray
     true: dict[Any, Any]
     """The observations as the environment gave them."""
     seen: dict[Any, Any]
@@ -40,11 +40,11 @@ class Moment(NamedTuple):
     reward: np.ndarray
 
     @classmethod
-    def of(cls, env: SparseEnv, seen: dict[Any, Any], reward: np.ndarray) -> "Moment":
+    def of(cls, env: SparseEnv, features: Features, seen: dict[Any, Any], reward: np.ndarray) -> "Moment":
         """Keep what the wrapper holds now."""
         known, believed = env.known, env.listeners.believed
-        kept = deepcopy((env.true_observations, seen))
-        return cls(known, *kept, believed(known.step, known.belief), believed(known.step), reward)
+        kept = copied(env.listeners.observations), copied(seen)
+        return cls(known, features(known), *kept, believed(known.belief), believed(), reward)
 
 
 def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: list[Moment]) -> Samples:
@@ -58,7 +58,7 @@ def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: 
 
     def replay(sender: int | None) -> list[dict[Any, Any]]:
         actor.begin(seed)
-        chosen = (actor(deepcopy(m.seen) if sender is None else _reversed(env, m, sender)) for m in steps)
+        chosen = (actor(copied(m.seen) if sender is None else _reversed(env, m, sender)) for m in steps)
         return [{agent: flatten(env.action_space(agent), action) for agent, action in step.items()} for step in chosen]
 
     actual, change = replay(None), np.zeros((len(steps), len(agents), len(agents)))
@@ -70,7 +70,7 @@ def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: 
     playing = np.array([[agents[sender] in moment.seen for sender in senders] for moment in steps])
     wrong = np.array([moment.known.error[senders] > 1e-4 * features.pace for moment in steps])
     keep = playing & wrong & (rng.random(wrong.shape) < PAIRS / order.shape[1])
-    inputs = np.array([features(moment.known)[senders] for moment in steps])
+    inputs = np.array([moment.inputs[senders] for moment in steps])
     return Samples(inputs[keep], effects[keep], np.array([moment.known.present[senders] for moment in steps])[keep])
 
 
@@ -79,7 +79,8 @@ def weighted(change: np.ndarray, rewards: np.ndarray, order: np.ndarray) -> np.n
     padded = np.concatenate([rewards[:1], rewards, *[rewards[-1:]] * AFTERMATH])
     worst = np.min([padded[later : later + len(rewards)] for later in range(1, AFTERMATH + 1)], 0)
     drop = np.maximum(padded[: len(rewards)] - worst, 0)
-    return np.stack([change**2, change * drop[..., None] * drop[..., order]], -1).astype(np.float32)
+    harm = drop[..., order] * (drop[..., None] + 0.05 * drop[..., order])  # Above all what befalls both.
+    return np.stack([change**2, change * harm], -1).astype(np.float32)
 
 
 def _reversed(env: SparseEnv, moment: Moment, seat: int) -> dict[Any, Any]:
@@ -92,5 +93,5 @@ def _reversed(env: SparseEnv, moment: Moment, seat: int) -> dict[Any, Any]:
             believed = {mate: vector.copy() for mate, vector in (heard | {sender: other}).items()}
             seen[agent] = patched(env.patch, agent, moment.true[agent], believed)
         else:
-            seen[agent] = deepcopy(observation)
+            seen[agent] = copied(observation)
     return seen

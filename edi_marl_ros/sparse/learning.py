@@ -15,10 +15,9 @@ from edi_marl_ros.sparse.trigger import FittedTrigger
 from edi_marl_ros.sparse.tuning import scaled, tune
 from edi_marl_ros.sparse.zeta import Zeta
 
-LABELLED, SEARCHED, GENERATIONS = (0.1, 0.2), 0.3, 12
+LABELLED, SEARCHED, GENERATIONS = (0.08, 0.16), 0.4, 24
 """The shares of all episodes that each round of labels and the search take, and the search's steps."""
-MIN_SAMPLES, UPDATES_A_STEP, MAX_UPDATES = 32, 0.3, 40_000
-FIRST = (1.0, 0.0)
+MIN_SAMPLES, MIN_PAIRS, UPDATES_A_STEP, MAX_UPDATES = 32, 25, 0.35, 40_000
 
 
 def learn(team: Team, delta: FittedTrigger, budget: float, episodes: int) -> FittedTrigger | None:
@@ -46,14 +45,16 @@ def learn(team: Team, delta: FittedTrigger, budget: float, episodes: int) -> Fit
             team, trigger, lambda played: played.messages.mean() - budget, seeds[: len(seeds) // 16 + 4]
         ).trigger
     team.bar.set_description("search")
-    return _searched(team, trigger, zeta, terms, budget, max(round(SEARCHED * episodes / GENERATIONS / 2), 2))
+    return _searched(team, trigger, zeta, terms, budget, round(SEARCHED * episodes / 2))
 
 
 def _regressed(team: Team, samples: Samples, fallback: float, budget: float, updates: int) -> tuple[Zeta, np.ndarray]:
     """Return ζ, scaled so that a threshold of 1 roughly meets the budget, and its terms for the samples."""
-    inputs = samples.inputs[samples.present]
-    network = regress(inputs, inputs[:, 0], samples.effects[samples.present], updates, team.seed)
-    gains = np.concatenate([FIRST, np.zeros(GENERAL + 1)])
+    inputs, effects = samples.inputs[samples.present], samples.effects[samples.present]
+    effects /= effects.mean(0) + 1e-30
+    effects[:, 1] += 0.03 * effects[:, 0]  # Rewards may show no harm at all, as when they come only at the end.
+    network = regress(inputs, inputs[:, 0], effects, updates, team.seed)
+    gains = np.concatenate([[0.5, 0.5], np.zeros(GENERAL + 1)])
     zeta = Zeta(team.features, network, np.array([inputs.min(0), inputs.max(0)]), gains, fallback)
     stride = len(samples.inputs) // 20_000 + 1
     terms = zeta.terms(samples.inputs[::stride], samples.present[::stride])
@@ -66,6 +67,9 @@ def _searched(
     team: Team, trigger: FittedTrigger, zeta: Zeta, terms: np.ndarray, budget: float, pairs: int
 ) -> FittedTrigger:
     """Adjust the gains. Changes are measured among the samples near the threshold, so they hardly shift it."""
+    if not (generations := min(pairs // MIN_PAIRS, GENERATIONS)):
+        return trigger
+    pairs //= generations
     distance = abs(terms @ zeta.gains[:-1] + zeta.gains[-1] - np.log(trigger.rule.value))
     close = terms[distance <= np.quantile(distance, 0.2)]
     centre, spread = close.mean(0), np.maximum(close.std(0), 0.2)
@@ -78,4 +82,4 @@ def _searched(
         played = team.play([*map(changed, np.concatenate(changes))], team.seeds(f"search {generation}", pairs) * 2)
         return played.returns.reshape(2, -1), played.messages.reshape(2, -1)
 
-    return changed(search(play, len(zeta.gains), budget, GENERATIONS, pairs, team.seed))
+    return changed(search(play, len(zeta.gains), budget, generations, pairs, team.seed))

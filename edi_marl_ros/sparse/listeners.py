@@ -43,6 +43,7 @@ class Listeners:
         values = rows([starts.get(agent, np.empty(0)) for agent in agents], width)
         self.belief = Belief(*(part[self._seats] for part in Belief.at_start(values)))
         self.truth, self._rows = values[self._seats], {agents[seat]: row for row, seat in enumerate(seats)}
+        self._patched_with: Belief | None = None
 
     def join(self, agent: Any, vector: np.ndarray, step: int) -> None:
         """Tell everyone a latecomer's first vector, for free as at the start."""
@@ -60,14 +61,15 @@ class Listeners:
         before, self.truth = self.truth, self.truth.copy()
         for agent, vector in vectors.items():
             self.truth[self._rows[agent], : len(vector)] = vector
-        observe, present = partial(self._flat, observations, self.belief, step), self.sizes[self._order[:, 1:]] > 0
+        self.observations, self._step, self._patched_with = observations, step, None
+        observe, present = partial(self._flat, self.belief), self.sizes[self._order[:, 1:]] > 0
         estimator, zeta = self.trigger.estimator, self.trigger.zeta
         motion = self.truth - before
         return Knowledge(step, self._seats, chance, self.truth, motion, self.belief, present, estimator, observe, zeta)
 
-    def believed(self, step: int, belief: Belief | None = None) -> dict[Any, dict[Any, np.ndarray]]:
+    def believed(self, belief: Belief | None = None) -> dict[Any, dict[Any, np.ndarray]]:
         """Return each listener's `{teammate: vector}`, in the order of seats."""
-        table, count = predict(self.trigger.estimator, belief or self.belief, step).copy(), len(self.agents)
+        table, count = predict(self.trigger.estimator, belief or self.belief, self._step).copy(), len(self.agents)
         team = [(seat, self.agents[seat], size) for seat, size in enumerate(self.sizes.tolist()) if size]
         return {
             self.agents[own]: {mate: row[(seat - own) % count, :size] for seat, mate, size in team if seat != own}
@@ -75,14 +77,16 @@ class Listeners:
             if self.sizes[own]
         }
 
-    def observe(self, observations: Mapping[Any, Any], step: int, belief: Belief | None = None) -> dict[Any, Any]:
-        """Patch the team's observations. Those of other agents pass as they are."""
-        believed = self.believed(step, belief)
-        return {
-            agent: patched(self._patch, agent, seen, believed[agent]) if agent in believed else seen
-            for agent, seen in observations.items()
-        }
+    def observe(self, belief: Belief | None = None) -> dict[Any, Any]:
+        """Return the team's last observations, patched with all that has been heard. Others' pass as they are."""
+        if self._patched_with is not (belief := belief or self.belief):
+            believed, self._patched_with = self.believed(belief), belief
+            self._patched = {
+                agent: patched(self._patch, agent, seen, believed[agent]) if agent in believed else seen
+                for agent, seen in self.observations.items()
+            }
+        return self._patched
 
-    def _flat(self, observations: Mapping[Any, Any], belief: Belief, step: int) -> list[np.ndarray]:
-        seen = self.observe(observations, step, belief)
+    def _flat(self, belief: Belief) -> list[np.ndarray]:
+        seen = self.observe(belief)
         return [flat(seen.get(agent, ())) for agent in self._rows]

@@ -6,13 +6,14 @@ import numpy as np
 
 from edi_marl_ros.team.network import Network
 
-WIDTHS, BATCH, RATE, DECAY, SPARSITY = (64, 32), 256, 0.004, 0.1, 0.0
+WIDTHS, BATCH, RATE, DECAY, SPARSITY = (64, 32), 256, 0.005, 0.05, 0.2
 
 
 def regress(inputs: np.ndarray, offset: np.ndarray, labels: np.ndarray, updates: int, seed: int) -> Network:
     """Return a network for which `exp(network(inputs) + offset)` is proportional to the expected labels.
 
-    The loss is Poisson's, which suits labels that are mostly zero, and the optimiser is AdamW.
+    The loss is Poisson's, which suits labels that are mostly zero, and the optimiser is AdamW. A group lasso shrinks
+    the weights of inputs that do not help.
 
     Args:
         inputs: `(sample, input)`.
@@ -24,7 +25,7 @@ def regress(inputs: np.ndarray, offset: np.ndarray, labels: np.ndarray, updates:
     rng, mean, spread = np.random.default_rng(seed), inputs.mean(0, float), inputs.std(0, float)
     scale = np.where(spread > 1e-6 * abs(mean), 1 / (spread + 1e-30), 0).astype(np.float32)
     inputs, offset = (inputs - mean.astype(np.float32)) * scale, offset - np.log(np.exp(offset).mean())
-    labels = (labels / (labels.mean(0) + 1e-30)).astype(np.float32)
+    labels = (labels / labels.mean(0)).astype(np.float32)
     weights = [
         rng.standard_normal((wide, narrow), np.float32) / wide**0.5
         for wide, narrow in pairwise((inputs.shape[1], *WIDTHS, labels.shape[1]))
@@ -40,8 +41,7 @@ def regress(inputs: np.ndarray, offset: np.ndarray, labels: np.ndarray, updates:
             first += 0.1 * (gradient + 1e-12 - first)  # The constants keep the moments clear of slow denormals.
             second += 0.01 * (gradient * gradient + 1e-16 - second)
             array -= rate * (first / np.sqrt(second) + DECAY * array)
-        if SPARSITY:
-            weights[0] *= np.maximum(1 - rate * SPARSITY / np.linalg.norm(weights[0], axis=1, keepdims=True), 0.5)
+        weights[0] *= np.maximum(1 - rate * SPARSITY / np.linalg.norm(weights[0], axis=1, keepdims=True), 0.5)
     weights[0] *= scale[:, None]
     biases[0] -= mean @ weights[0]
     return Network(tuple(weights), tuple(biases), output="linear")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-SPREAD, THRESHOLD_SPREAD, RATE = 0.25, 0.35, 0.5
+SPREAD, THRESHOLD_SPREAD, RATE = 0.2, 0.35, 0.3
 
 
 def search(

@@ -52,10 +52,9 @@ class Talker:
         """Begin the next step with the agent's own observation. Return the message to broadcast, or None."""
         listeners, agent = self._begun(), self.agent
         vector = checked(agent, self.share(agent, observation), listeners.sizes[self._seat])
-        self._step, self._seen = self._step + 1, {agent: observation}
-        if not self.trigger.rule.fires(listeners.sense({agent: vector}, self._seen, self._step, self._rng.random(1)))[
-            0
-        ]:
+        self._step += 1
+        known = listeners.sense({agent: vector}, {agent: observation}, self._step, self._rng.random(1))
+        if not self.trigger.rule.fires(known)[0]:
             return None
         self._hear(agent, vector, self._step)
         return Message(agent, self._step, tuple(listeners.truth[0].tolist()))
@@ -72,7 +71,7 @@ class Talker:
         """Return the observation last given to `sense`, patched with all that has been heard."""
         if self._step < 0:
             raise UserError("call sense before observe")
-        return self._begun().observe(self._seen, self._step)[self.agent]
+        return self._begun().observe()[self.agent]
 
     def _hear(self, sender: str, vector: np.ndarray, step: int) -> None:
         listeners = self._begun()

@@ -46,11 +46,19 @@ def checked(agent: Any, shared: Any, size: int | None = None) -> np.ndarray:
 
 def patched(patch: Patch, agent: Any, observation: Any, believed: dict[Any, np.ndarray]) -> Any:
     """Call `patch` on a copy of the observation. The result has the observation's shape and types."""
-    copy = observation.copy() if isinstance(observation, np.ndarray) else deepcopy(observation)
-    return _like(observation, patch(agent, copy, believed), agent)
+    return _like(observation, patch(agent, copied(observation), believed), agent)
+
+
+def copied(value: Any) -> Any:
+    """Return a deep copy, quickly for arrays and dictionaries of them."""
+    if type(value) is dict:
+        return {key: copied(part) for key, part in value.items()}
+    return value.copy() if isinstance(value, np.ndarray) else deepcopy(value)
 
 
 def _like(original: Any, new: Any, agent: Any) -> Any:
+    if type(original) is type(new) is np.ndarray and (original.shape, original.dtype) == (new.shape, new.dtype):
+        return new
     if new is None:
         raise UserError(f"patch returned None for {agent}; it must return the observation")
     if (expected := _form(original)) != (found := _form(new)):

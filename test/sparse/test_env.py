@@ -91,7 +91,7 @@ def test_latecomers_outsiders_and_nested_observations():
     env.reset(seed=0)
     steps = [env.step(dict.fromkeys(NAMES, np.zeros(1)))[0] for _ in range(5)]
     assert [step["ann"]["heard"][0] for step in steps] == pytest.approx([0, 0, *[100 + steps[2]["bob"]["own"][0]] * 3])
-    assert not any(step["cy"]["heard"] for step in steps) and not env.true_observations["ann"]["heard"]
+    assert not any(step["cy"]["heard"] for step in steps) and not env.listeners.observations["ann"]["heard"]
 
 
 @pytest.mark.parametrize(
