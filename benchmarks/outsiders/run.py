@@ -17,11 +17,28 @@ from typing import Any
 import numpy as np
 
 import edi_marl_ros as edi
+from edi_marl_ros.arrays import norm
+from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.sparse.episodes import Outcome, Team, playing
+from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.trigger import resolve
 from edi_marl_ros.sparse.tuning import SIMPLE, scaled, simple, tune
 
 KEEP, FACTOR = 0.95, 1.3
+EPISODES = {"spread": 1000, "orca": 300, "consensus": 200, "pretrained": 500}
+"""More where returns vary more."""
+
+
+@trigger
+def delta_xy(sender: Knowledge, metres: float) -> np.ndarray:
+    """Send as `delta` does, but ignore an error in a shared velocity."""
+    return norm(sender.truth - sender.believed[..., 0, :]) > metres
+
+
+@trigger
+def near_xy(sender: Knowledge, ratio: float) -> np.ndarray:
+    """Send as `near` does, but ignore an error in a shared velocity."""
+    return delta_xy(sender, ratio * sender.nearest)
 
 
 def outsider(name: str) -> dict[str, Any]:
@@ -45,12 +62,12 @@ def outsider(name: str) -> dict[str, Any]:
 def needs(team: Team, start: edi.FittedTrigger, seeds: list[int], always: Outcome, never: Outcome) -> np.ndarray:
     """Return the messages at which a rule keeps 95%: first on the episodes as played, then on 1,000 resamplings."""
     floor = KEEP * always.returns + (1 - KEEP) * never.returns
-    first = tune(team, start, lambda x: (x.returns - floor[: len(x.returns)]).mean(), seeds[: len(seeds) // 16], False)
-    trigger, played = first.trigger, [team.play([first.trigger] * len(seeds), seeds)]
+    first = tune(team, start, lambda x: (x.returns - floor[: len(x.returns)]).mean(), seeds[: len(seeds) // 8])
+    setting, played = first.trigger, [team.play([first.trigger] * len(seeds), seeds)]
     above = (played[0].returns - floor).mean() > 0
     while len(played) < 10 and ((played[-1].returns - floor).mean() > 0) == above:
-        trigger = scaled(trigger, FACTOR if above else 1 / FACTOR)
-        played.append(team.play([trigger] * len(seeds), seeds))
+        setting = scaled(setting, FACTOR if above else 1 / FACTOR)
+        played.append(team.play([setting] * len(seeds), seeds))
     draws = np.vstack([np.arange(len(seeds)), np.random.default_rng(0).integers(len(seeds), size=(1000, len(seeds)))])
     (slack, other_slack), (sent, other_sent) = (
         [values[draws].mean(1) for values in pair]
@@ -63,29 +80,31 @@ def needs(team: Team, start: edi.FittedTrigger, seeds: list[int], always: Outcom
 def main() -> None:
     """Fit and measure each team."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("teams", nargs="+", choices=["spread", "orca", "consensus", "pretrained"])
+    parser.add_argument("teams", nargs="+", choices=EPISODES)
     parser.add_argument("--steps", type=int, default=200_000)
-    parser.add_argument("--episodes", type=int, default=1000)
+    parser.add_argument("--cores", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("runs/outsiders"), help="where the triggers are saved")
     arguments = parser.parse_args()
     for name in arguments.teams:
         setup, began, spent = outsider(name), time.perf_counter(), sum(os.times()[:4])
-        fitted = edi.fit_trigger(**setup, seed=arguments.seed, steps=arguments.steps, progress=False)
+        fitted = edi.fit_trigger(
+            **setup, seed=arguments.seed, steps=arguments.steps, cores=arguments.cores, progress=False
+        )
         fitted.save(arguments.out / f"{name}.npz")
         print(
             f"{name}: fitted in {time.perf_counter() - began:.0f} s, {sum(os.times()[:4]) - spent:.0f} s of processor"
         )
         print(fitted, flush=True)
-        with playing(**setup, seed=arguments.seed, cores=None, progress=False) as team:
-            seeds = team.seeds("benchmark", arguments.episodes)
+        with playing(**setup, seed=arguments.seed, cores=arguments.cores, progress=False) as team:
+            seeds = team.seeds("benchmark", EPISODES[name])
             always, never = (team.play([resolve(rule)] * len(seeds), seeds) for rule in ("always", "never"))
             print(
                 f"always {always.returns.mean():.2f} on {always.messages.mean():.1f}, never {never.returns.mean():.2f}"
             )
             ours = needs(team, fitted, seeds, always, never)
             print(f"fitted    {_interval(ours)}")
-            for rule in SIMPLE:
+            for rule in SIMPLE + ("delta_xy", "near_xy") * (team.members[0][1] > 2):
                 start = simple(team, rule, fitted.estimator, 1.5 * ours[0] / always.messages.mean())
                 theirs = needs(team, start, seeds, always, never)
                 print(f"{rule:<10}{_interval(theirs)}; fitted needs {_interval(ours / theirs)} of that", flush=True)
