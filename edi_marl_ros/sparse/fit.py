@@ -14,8 +14,8 @@ from edi_marl_ros.sparse.tuning import FINE, SIMPLE, Slack, Tuned, scaled, simpl
 from edi_marl_ros.sparse.vectors import Patch, Share
 
 BUDGETS, KEEPS, STEPS = Range(0, 10**9), Range(0.01, 1), Range(1000, 10**7)
-HELD_OUT = 0.03
-"""The share of all episodes on which each setting of a rule is scored."""
+HELD_OUT, SAVING = 0.025, 0.6
+"""The share of all episodes on which a setting is scored, and the share of `delta`'s messages that ζ is meant for."""
 
 
 def fit_trigger(
@@ -73,32 +73,32 @@ def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: flo
     best, worst = (team.play([trigger] * len(seeds), seeds) for trigger in ends)
     always, never = (Tuned(t, x.returns.mean(), x.messages.mean()) for t, x in zip(ends, (best, worst), strict=True))
     if budget == 0 or (budget is None and always.score <= never.score):
-        return _reported(never, [always, never], len(seeds))
+        return _reported(never.trigger, [always, never], len(seeds))
 
     def kept(played: Outcome) -> float:
         lost = (best.returns[: len(played.returns)] - played.returns).mean()
         return (1 - keep) * (always.score - never.score) - lost
 
     goal, guess = (kept, 0.1) if budget is None else (_within(budget), budget / always.messages)
-    deltas = [tune(team, simple(team, "delta", estimator, guess), goal, seeds) for estimator in estimators]
+    some = seeds[: len(seeds) // 2]
+    deltas = [tune(team, simple(team, "delta", estimator, guess), goal, some) for estimator in estimators]
     delta = max(deltas, key=lambda tuned: -tuned.messages if budget is None else tuned.score)
-    rivals, allowed = [delta], max(delta.messages, 0.1) if budget is None else budget
-    learned = learn(team, delta.trigger, allowed * (0.6 if budget is None else 1), episodes)
+    learned = learn(team, delta.trigger, budget or max(SAVING * delta.messages, 0.1), episodes)
 
     team.bar.set_description("checking")
-    if learned:
-        rivals.insert(0, tune(team, learned, goal, seeds, coarse=False))
-        if budget is None and rivals[0].messages < allowed:
-            allowed = rivals[0].messages
-            rivals[1] = tune(team, delta.trigger, _within(allowed), seeds)
-    for rule in SIMPLE[1:]:
+    rivals = [tune(team, learned or delta.trigger, goal, seeds, coarse=False)]
+    allowed = budget or rivals[0].messages
+    for rule in SIMPLE[learned is None :]:
         start = simple(team, rule, delta.trigger.estimator, allowed / always.messages)
         rivals.append(tune(team, start, _within(allowed), seeds))
-    rivals += [other for other in deltas if other is not delta] + [always, never]
+    rivals += [always, never]
     winner = max((tuned for tuned in rivals if tuned.messages <= 1.02 * allowed), key=lambda x: (x.score, -x.messages))
-    if budget is not None and winner not in (always, never):
-        winner = winner._replace(trigger=_settled(team, winner.trigger, budget, 2 * len(seeds)))
-    return _reported(winner, rivals, len(seeds))
+    trigger = winner.trigger
+    if budget and winner not in (always, never):
+        trigger = _settled(team, trigger, budget, len(seeds))
+    elif winner not in (rivals[0], always, never):
+        trigger = tune(team, trigger, goal, seeds, coarse=False).trigger
+    return _reported(trigger, rivals, len(seeds))
 
 
 def _within(budget: float) -> Slack:
@@ -115,8 +115,7 @@ def _settled(team: Team, trigger: FittedTrigger, budget: float, episodes: int) -
     return trigger
 
 
-def _reported(winner: Tuned, rivals: list[Tuned], episodes: int) -> FittedTrigger:
-    trigger = winner.trigger
+def _reported(trigger: FittedTrigger, rivals: list[Tuned], episodes: int) -> FittedTrigger:
     lines = [f"Chose {trigger.rule} with the estimator {trigger.estimator}. On {episodes} held-out episodes:"]
     lines.append(f"{'rule':<10}{'estimator':<15}{'messages':>9}{'return':>12}")
     for rival, score, messages in rivals:

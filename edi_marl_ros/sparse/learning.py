@@ -74,12 +74,18 @@ def _searched(
     close = terms[distance <= np.quantile(distance, 0.2)]
     centre, spread = close.mean(0), np.maximum(close.std(0), 0.2)
 
-    def changed(change: np.ndarray) -> FittedTrigger:
+    def changed(change: np.ndarray) -> np.ndarray:
         gains = change[:-1] / spread
-        return replace(trigger, zeta=replace(zeta, gains=zeta.gains + np.append(gains, change[-1] - gains @ centre)))
+        return zeta.gains + np.append(gains, change[-1] - gains @ centre - np.log(trigger.rule.value))
+
+    def using(gains: np.ndarray) -> FittedTrigger:
+        return replace(trigger, zeta=replace(zeta, gains=gains)).at(1.0)
 
     def play(changes: np.ndarray, generation: int) -> tuple[np.ndarray, np.ndarray]:
-        played = team.play([*map(changed, np.concatenate(changes))], team.seeds(f"search {generation}", pairs) * 2)
+        triggers = [using(changed(change)) for change in np.concatenate(changes)]
+        played = team.play(triggers, team.seeds(f"search {generation}", pairs) * 2)
         return played.returns.reshape(2, -1), played.messages.reshape(2, -1)
 
-    return changed(search(play, len(zeta.gains), budget, generations, pairs, team.seed))
+    gains = changed(search(play, len(zeta.gains), budget, generations, pairs, team.seed))
+    # A power of ζ decides alike at the threshold 1. In this one, messages follow the threshold about as in `delta`.
+    return using(gains * 0.6 * (np.std(terms @ zeta.gains[:-1]) + 1e-9) / (np.std(terms @ gains[:-1]) + 1e-9))

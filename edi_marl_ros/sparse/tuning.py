@@ -59,5 +59,7 @@ def _cross(team: Team, trigger: FittedTrigger, slack: Slack, seeds: Sequence[int
             part = slack(here) / (slack(here) - slack(there))
             score, messages = (1 - part) * np.mean(here, 1) + part * np.mean(there, 1)
             return Tuned(scaled(trigger, (further.rule.value / trigger.rule.value) ** part), score, messages)
+        if abs(np.log((there.messages.mean() + 0.1) / (here.messages.mean() + 0.1))) < np.log(factor) / 2:
+            step = float(np.clip(step**2, 0.01, 100))  # This rule's messages hardly follow its number.
         trigger, here = further, there
     return Tuned(trigger, *np.mean(here, 1))
