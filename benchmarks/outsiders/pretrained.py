@@ -1,6 +1,6 @@
-"""Five agents cover five landmarks with the published weights of Agarwal, Kumar and Sycara (arXiv 1906.01202).
+"""Three agents cover three landmarks with the published weights of Agarwal, Kumar and Sycara (arXiv 1906.01202).
 
-EDI_MARL_TRANSFER names a checkout of github.com/sumitsk/marl_transfer. Only `models/ss/na5_uc.pt` is read; the
+EDI_MARL_TRANSFER names a checkout of github.com/sumitsk/marl_transfer. Only `models/ss/na3_uc.pt` is read; the
 particles and the graph network are rewritten here in NumPy. Each agent runs the whole network on what it believes.
 """
 
@@ -19,7 +19,7 @@ PUSHES = 5.0 * np.array([(0, 0), (-1, 0), (1, 0), (0, -1), (0, 1)])
 class Pretrained(Floor):
     """All lose the mean distance to the landmarks under the best assignment, until each is within 0.1 of its own."""
 
-    count, steps, shared, estimator = 5, 50, 4, "velocity:0.1"
+    count, steps, shared, estimator = 3, 50, 4, "velocity:0.1"
     actions = Discrete(len(PUSHES))
 
     def begin(self, rng: np.random.Generator) -> None:
@@ -49,7 +49,7 @@ def weights() -> dict[str, np.ndarray]:
     """Return the layers as `(input, output)`, with each attention's consecutive matrices multiplied out."""
     import torch
 
-    path = Path(os.environ["EDI_MARL_TRANSFER"], "models/ss/na5_uc.pt")
+    path = Path(os.environ["EDI_MARL_TRANSFER"], "models/ss/na3_uc.pt")
     stored = torch.load(path, map_location="cpu", weights_only=True)["models"][0]
     layers = {
         name.replace(".0", ""): value.numpy().T if "weight" in name else value.numpy() for name, value in stored.items()

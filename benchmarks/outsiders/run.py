@@ -2,7 +2,7 @@
 
 python benchmarks/outsiders/run.py spread orca consensus pretrained
 
-Each team is fitted with the defaults of `fit_trigger`. Every rule's number is then stepped, on episodes that the fit
+Each team is fitted by `fit_trigger`, with no budget. Every rule's number is then stepped, on episodes that the fit
 has not played, until two settings enclose 95%. The intervals resample those episodes.
 """
 
@@ -19,13 +19,13 @@ import numpy as np
 import edi_marl_ros as edi
 from edi_marl_ros.arrays import norm
 from edi_marl_ros.comm.triggers import trigger
-from edi_marl_ros.sparse.episodes import Outcome, Team, playing
+from edi_marl_ros.sparse.episodes import Team, playing
 from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.trigger import resolve
 from edi_marl_ros.sparse.tuning import SIMPLE, scaled, simple, tune
 
-KEEP, FACTOR = 0.95, 1.3
-EPISODES = {"spread": 1000, "orca": 300, "consensus": 200, "pretrained": 500}
+KEEP, FACTOR = 0.95, 1.4
+EPISODES = {"spread": 600, "orca": 200, "consensus": 120, "pretrained": 480}
 """More where returns vary more."""
 
 
@@ -59,26 +59,40 @@ def outsider(name: str) -> dict[str, Any]:
     }
 
 
-def needs(team: Team, start: edi.FittedTrigger, seeds: list[int], always: Outcome, never: Outcome) -> np.ndarray:
-    """Return the messages at which a rule keeps 95%: first on the episodes as played, then on 1,000 resamplings."""
-    floor = KEEP * always.returns + (1 - KEEP) * never.returns
-    first = tune(team, start, lambda x: (x.returns - floor[: len(x.returns)]).mean(), seeds[: len(seeds) // 8])
-    setting, played = first.trigger, [team.play([first.trigger] * len(seeds), seeds)]
+def needs(team: Team, setting: edi.FittedTrigger, seeds: list[int], floor: np.ndarray) -> np.ndarray:
+    """Return the messages at which returns meet `floor`: on the episodes as played, then on 1,000 resamplings."""
+    played = [team.play([setting] * len(seeds), seeds)]
     above = (played[0].returns - floor).mean() > 0
     while len(played) < 10 and ((played[-1].returns - floor).mean() > 0) == above:
         setting = scaled(setting, FACTOR if above else 1 / FACTOR)
         played.append(team.play([setting] * len(seeds), seeds))
     draws = np.vstack([np.arange(len(seeds)), np.random.default_rng(0).integers(len(seeds), size=(1000, len(seeds)))])
-    (slack, other_slack), (sent, other_sent) = (
-        [values[draws].mean(1) for values in pair]
-        for pair in zip(*[(x.returns - floor, x.messages) for x in played[-2:]], strict=True)
-    )
-    rise = slack[0] - other_slack[0]
-    return sent + slack / rise * (other_sent - sent)
+    slack = np.array([(outcome.returns - floor)[draws].mean(1) for outcome in played[-2:]])
+    sent = np.array([outcome.messages[draws].mean(1) for outcome in played[-2:]])
+    return sent[0] + slack[0] / (slack[0, 0] - slack[1, 0]) * (sent[1] - sent[0])
+
+
+def measure(team: Team, fitted: edi.FittedTrigger, episodes: int) -> None:
+    """Print what each rule needs. One that is far behind on a sixth of the episodes is not played on all."""
+    seeds = team.seeds("benchmark", episodes)
+    always, never = (team.play([resolve(rule)] * episodes, seeds) for rule in ("always", "never"))
+    floor, most, least = KEEP * always.returns + (1 - KEEP) * never.returns, always.messages.mean(), np.inf
+    print(f"always {always.returns.mean():.2f} on {most:.1f}, never {never.returns.mean():.2f}, {episodes} episodes")
+    ours = needs(team, fitted, seeds, floor)
+    print(f"fitted    {_interval(ours)}", flush=True)
+    for rule in ("delta_xy", "near_xy") * (team.members[0][1] > 2) + SIMPLE:
+        start = simple(team, rule, fitted.estimator, 1.5 * ours[0] / most)
+        rough = tune(team, start, lambda x: (x.returns - floor[: len(x.returns)]).mean(), seeds[: episodes // 6])
+        if rough.messages > 1.6 * least:
+            print(f"{rule:<10}about {rough.messages:.1f}", flush=True)
+            continue
+        theirs = needs(team, rough.trigger, seeds, floor)
+        least = min(least, theirs[0])
+        print(f"{rule:<10}{_interval(theirs)}; fitted needs {_interval(ours / theirs)} of that", flush=True)
 
 
 def main() -> None:
-    """Fit and measure each team."""
+    """Fit each team, unless its trigger is already saved, and measure it."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("teams", nargs="+", choices=EPISODES)
     parser.add_argument("--steps", type=int, default=200_000)
@@ -87,27 +101,14 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/outsiders"), help="where the triggers are saved")
     arguments = parser.parse_args()
     for name in arguments.teams:
-        setup, began, spent = outsider(name), time.perf_counter(), sum(os.times()[:4])
-        fitted = edi.fit_trigger(
-            **setup, seed=arguments.seed, steps=arguments.steps, cores=arguments.cores, progress=False
-        )
-        fitted.save(arguments.out / f"{name}.npz")
-        print(
-            f"{name}: fitted in {time.perf_counter() - began:.0f} s, {sum(os.times()[:4]) - spent:.0f} s of processor"
-        )
-        print(fitted, flush=True)
-        with playing(**setup, seed=arguments.seed, cores=arguments.cores, progress=False) as team:
-            seeds = team.seeds("benchmark", EPISODES[name])
-            always, never = (team.play([resolve(rule)] * len(seeds), seeds) for rule in ("always", "never"))
-            print(
-                f"always {always.returns.mean():.2f} on {always.messages.mean():.1f}, never {never.returns.mean():.2f}"
-            )
-            ours = needs(team, fitted, seeds, always, never)
-            print(f"fitted    {_interval(ours)}")
-            for rule in SIMPLE + ("delta_xy", "near_xy") * (team.members[0][1] > 2):
-                start = simple(team, rule, fitted.estimator, 1.5 * ours[0] / always.messages.mean())
-                theirs = needs(team, start, seeds, always, never)
-                print(f"{rule:<10}{_interval(theirs)}; fitted needs {_interval(ours / theirs)} of that", flush=True)
+        setup = outsider(name) | {"seed": arguments.seed, "cores": arguments.cores, "progress": False}
+        if not (path := arguments.out / f"{name}-{arguments.steps}-{arguments.seed}.npz").exists():
+            began, spent = time.perf_counter(), sum(os.times()[:4])
+            edi.fit_trigger(**setup, steps=arguments.steps).save(path)
+            print(f"Fitted in {time.perf_counter() - began:.0f} s, {sum(os.times()[:4]) - spent:.0f} s of processor")
+        print(f"{name}: {(fitted := edi.load_trigger(path))}", flush=True)
+        with playing(**setup) as team:
+            measure(team, fitted, EPISODES[name])
 
 
 def _interval(values: np.ndarray) -> str:
