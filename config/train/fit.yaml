@@ -4,8 +4,9 @@ optimiser:
   discount: 0.9
   tau: 0.03
 trigger:
-  widths: [128, 128, 64]
-  critic_updates: 12000
-  samples: 2000000
-  updates: 20000
+  widths: [96, 64, 64]
+  critic_updates: 8000
+  samples: 600000
+  updates: 5000
+  practice: 20
   budget: none

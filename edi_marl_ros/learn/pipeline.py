@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
 from typing import TypeAlias
 
 import torch
@@ -10,14 +9,13 @@ import torch
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.ppo import PpoTrainer
 from edi_marl_ros.learn.progress import Progress, Report, quiet
-from edi_marl_ros.learn.recipe import Fit, Opponents, Recipe, Talking
+from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.learn.zeta import fit_zeta, frozen_trainer, inherit, with_trigger
 from edi_marl_ros.play.calibrate import HELD_OUT
 from edi_marl_ros.play.evaluate import Trial, evaluate
 from edi_marl_ros.team.model import Model
-from edi_marl_ros.team.network import Network
 
 AnyTrainer: TypeAlias = Trainer | PpoTrainer
 
@@ -79,19 +77,6 @@ def train_seeds(recipe: Recipe, seeds: Sequence[int], device: str = "cpu", start
         for _ in rounds(trainer):
             pass
         return finish(trainer)
-
-
-def fit_trigger(model: Model, recipe: Recipe, trial: Trial, device: str = "cpu", report: Report = quiet) -> Model:
-    """Give any frozen team a calibrated ζ-network. The recipe's `trigger` says how, and the rest shapes its critic."""
-    fit, actor = recipe.trigger or Fit(), model.mind.actor
-    symmetric = isinstance(actor, Network) and actor.symmetry is not None
-    if model.mind.trigger.rule == "predict":
-        model = model.using(estimator="line")
-    networks = replace(recipe.networks, layout=model.mind.layout, symmetric=symmetric)
-    recipe = replace(recipe, game=model.game, networks=networks, opponents=Opponents(), talking=Talking(), trigger=fit)
-    with one_thread():
-        (zeta,) = fit_zeta(frozen_trainer(recipe, fit, [model], [trial.seed], open_device(device)), fit, report)
-    return with_trigger(replace(model, notes=model.notes | {"trigger": asdict(fit)}), zeta, fit, trial)
 
 
 def _best(trainer: AnyTrainer, index: int, trial: Trial) -> Model:

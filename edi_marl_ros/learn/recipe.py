@@ -180,6 +180,8 @@ class Fit(Settings):
     samples: Annotated[int, Range(1, 10**7)] = 800_000
     """Labels to fit, from all robots together."""
     updates: Count = 4000
+    practice: Annotated[float, Range(0, 1000)] = 0.0
+    """For each of `samples`, the decisions in its own episodes from which `edi-marl fit-trigger` then improves ζ."""
     horizon: Annotated[int, Range(1, 100)] = 8
     """Steps of a rollout."""
     budget: Annotated[float | None, Range(0, 256_000)] = 3.0

@@ -15,6 +15,9 @@ from edi_marl_ros.team.model import Model
 
 HELD_OUT = 10**8
 """Episodes from this number on serve calibration and checkpoint choice; no evaluation reaches them."""
+SIMPLE = ("delta", "predict", "near", "periodic")
+OVERSHOOT = 1.1
+"""How far a rule may exceed its budget on other episodes than those that tuned it, and still be chosen."""
 KEPT = 0.95
 """The share of what messages gain that a trigger keeps, if it is given neither a budget nor a loss."""
 
@@ -70,4 +73,23 @@ def calibrate(
     else:
         eager = calibration.most_eager(lambda eager: measure(eager)["messages"] <= budget)
     chosen = trigger(eager)
+    if rule == "learned" and model.mind.zeta_limit is not None and not eager:  # No threshold would make it silent.
+        return replace(model.using(replace(chosen, rule="never", value=0.0)), threshold=chosen.value)
     return replace(model.using(chosen), threshold=chosen.value if rule == "learned" else model.threshold)
+
+
+def against_simple_rules(
+    model: Model, trial: Trial, budget: float | None, tolerated_loss: float | None = None, metric: str | None = None
+) -> Model:
+    """Return a calibrated model with its own trigger or, if one does better, a simple rule that is tuned alike.
+
+    Within a budget the best score wins, and otherwise the fewest messages. `notes["rivals"]` holds each one's figures.
+    """
+    on_budget, name = budget is not None and tolerated_loss is None, model.game.task.score
+    tuning = replace(trial, episodes=max(trial.episodes // 4, min(trial.episodes, 256))) if on_budget else trial
+    rivals = [model, *(calibrate(model, tuning, budget, tolerated_loss, rule, metric=metric) for rule in SIMPLE)]
+    played = [evaluate(rival, replace(trial, first=2 * HELD_OUT)) for rival in rivals]
+    allowed = OVERSHOOT * budget if budget and on_budget else 0
+    best = min(range(len(rivals)), key=lambda at: (max(played[at]["messages"], allowed), -played[at][name]))
+    figures = {str(rival.mind.trigger): means for rival, means in zip(rivals, played, strict=True)}
+    return replace(rivals[best], notes=model.notes | {"rivals": figures})

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, cast, length, library
 from edi_marl_ros.comm.belief import Belief, Estimator
 from edi_marl_ros.comm.link import Packets
 from edi_marl_ros.comm.triggers import Trigger
@@ -18,6 +18,8 @@ from edi_marl_ros.team.triggers import Cue
 from edi_marl_ros.team.view import View
 
 LINE = Estimator("line")
+KNOWN = 1e-5
+"""The error below which teammates know the truth, as far as a message's float32 tells it."""
 
 
 class Decision(NamedTuple):
@@ -42,6 +44,8 @@ class Mind:
     trigger: Trigger = field(default_factory=Trigger)
     zeta: Network | None = None
     estimator: Estimator = field(default_factory=Estimator)
+    zeta_limit: float | None = None
+    """If set, `learned` sends whenever teammates' estimate is further off than this, and never while it is right."""
 
     def of(self, seat: int) -> "Mind":
         """Return one robot's part."""
@@ -84,7 +88,7 @@ class Mind:
         observation = self.observe(game, view)
         last = observation if last_observation is None else last_observation
         cue = Cue(view, observation, last, step, view.seat / game.robots, chance, self.zeta)
-        send = self.trigger.fires(cue)
+        send = self._trigger(game, view).fires(cue)
         return Decision(cue, send | view.lines.must_send(view.crowd) if view.lines else send)
 
     def act(self, view: View, observation: Array, memory: Memory) -> tuple[Array, Memory]:
@@ -92,3 +96,15 @@ class Mind:
         if isinstance(self.actor, Policy):
             return self.actor.act(view, memory)
         return self.actor(observation), None
+
+    def error(self, game: Game, view: View) -> Array:
+        """Return how far a robot's whole message is from what it has led its teammates to believe."""
+        return length(game.message(view.senses) - view.believed[..., 0, :])
+
+    def _trigger(self, game: Game, view: View) -> Trigger:
+        """Return the trigger, with a threshold out of ζ's reach for each robot whose error leaves no doubt."""
+        if self.zeta_limit is None or self.trigger.rule != "learned":
+            return self.trigger
+        error = self.error(game, view)
+        doubtless = cast(error < KNOWN, error) - cast(error > max(self.zeta_limit, KNOWN), error)
+        return replace(self.trigger, value=self.trigger.value + 1e30 * doubtless)

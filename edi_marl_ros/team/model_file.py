@@ -48,6 +48,7 @@ class _Metadata:
     notes: dict[str, Any]
     estimator: str = "hold"
     policy: str = ""
+    zeta_limit: float | None = None
 
 
 def save(model: Model, path: str | Path) -> None:
@@ -69,6 +70,7 @@ def save(model: Model, path: str | Path) -> None:
         networks={name: network.shape() for name, network in networks.items()},
         notes=model.notes,
         estimator=str(mind.estimator),
+        zeta_limit=mind.zeta_limit,
         policy=mind.actor.name if isinstance(mind.actor, Policy) else "",
     )
     arrays: dict[str, Any] = {"metadata": json.dumps(config.plain(metadata))}
@@ -112,7 +114,8 @@ def _read(arrays: Mapping[str, np.ndarray]) -> Model:
         policies.check(metadata.policy)
     actor = Policy(metadata.policy) if metadata.policy else networks["actor"]
     trigger = Trigger.parse(metadata.trigger, metadata.threshold, metadata.heartbeat)
-    mind = Mind(actor, metadata.layout, trigger, networks.get("zeta"), Estimator.parse(metadata.estimator))
+    estimator = Estimator.parse(metadata.estimator)
+    mind = Mind(actor, metadata.layout, trigger, networks.get("zeta"), estimator, metadata.zeta_limit)
     return Model(metadata.game, mind, networks.get("prey"), metadata.threshold, metadata.notes)
 
 

@@ -8,8 +8,8 @@ from support.teams import random_team
 from edi_marl_ros import Trial, evaluate, load
 from edi_marl_ros.game.tag import THESIS_LAYOUT
 from edi_marl_ros.learn.labels import LABELS
-from edi_marl_ros.learn.pipeline import fit_trigger
 from edi_marl_ros.learn.recipe_file import load_recipe
+from edi_marl_ros.learn.refit import fit_trigger
 from edi_marl_ros.learn.zeta import frozen_trainer
 from edi_marl_ros.play.calibrate import calibrate
 
@@ -36,10 +36,11 @@ def test_algorithm_6_gives_both_predators_one_label_and_no_age():
 
 def test_a_fitted_trigger_leaves_the_actors_alone_and_beats_sending_at_random():
     team = load("thesis_lrrl")
-    short = {"critic_updates": 1500, "samples": 150_000, "updates": 700, "calibration_episodes": 200, "budget": 16}
+    short = {"critic_updates": 1500, "samples": 150_000, "updates": 700, "calibration_episodes": 100, "budget": 16}
+    short["practice"] = 0
     recipe = load_recipe("fit", {f"trigger.{key}": value for key, value in short.items()} | {"optimiser.batch": 256})
     model = fit_trigger(team, recipe, Trial())
     assert all(map(np.array_equal, model.mind.actor.arrays, team.mind.actor.arrays))
-    played, by_chance = evaluate(model), evaluate(calibrate(team, Trial(200), 16, rule="random"))
+    played, by_chance = evaluate(model.using("learned")), evaluate(calibrate(team, Trial(200), 16, rule="random"))
     assert played["messages"] == pytest.approx(16, abs=1.5)
     assert played["thesis_score"] > by_chance["thesis_score"] + 10
