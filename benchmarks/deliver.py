@@ -4,6 +4,7 @@ python benchmarks/deliver.py curve deliver               # the model at several 
 python benchmarks/deliver.py triggers deliver --teams D  # simple triggers, each with a team trained for it, kept in D
 python benchmarks/deliver.py peers deliver               # a silent team, and ORCA with perfect knowledge
 python benchmarks/deliver.py floors deliver              # other sizes, crowds and links
+python benchmarks/deliver.py seeds deliver --updates 2400  # shorter runs of its recipe from five seeds
 python benchmarks/deliver.py contacts deliver            # 1,000 robot-hours on each link
 """
 
@@ -17,10 +18,12 @@ from pathlib import Path
 import numpy as np
 
 import edi_marl_ros as edi
-from edi_marl_ros.game.deliver import FULL_PUSH
 from edi_marl_ros.game.state import State
+from edi_marl_ros.learn.pipeline import train_seeds
+from edi_marl_ros.learn.recipe_file import load_recipe
+from edi_marl_ros.motion.drive import TICK, TICKS, drive
 from edi_marl_ros.motion.lines.geometry import way
-from edi_marl_ros.motion.particle import STEP, action_of
+from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.play.calibrate import HELD_OUT
 from edi_marl_ros.play.evaluate import begin, scores
 from edi_marl_ros.play.score import Score, add_step, no_score
@@ -46,11 +49,9 @@ HEARTBEATS = {PERFECT: 16, LOSSY: 3}
 
 def row(name: str, game: edi.Game, score: Score) -> str:
     """Give deliveries, messages for each delivery, their share of always sending, and contacts in robot-hours."""
-    each, hours = (
-        score["messages"].mean() / game.robots,
-        score["messages"].size * game.robots * game.steps * STEP / 3600,
-    )
-    cost = f"{each / max(score['deliveries'].mean(), 1e-9):.2f} | {each / game.steps:.0%}"
+    sent, delivered = score["messages"].mean() / game.robots, score["deliveries"].mean()
+    hours = score["messages"].size * game.robots * game.steps * STEP / 3600
+    cost = f"{sent / delivered if delivered > 1 else math.nan:.2f} | {sent / game.steps:.0%}"
     return f"| {name} | {over_episodes(score['deliveries'])} | {cost} | {score['contacts'].sum():.0f} in {hours:.1f} |"
 
 
@@ -69,9 +70,6 @@ def curve(model: edi.Model, arguments: Namespace) -> Iterator[str]:
 
 def triggers(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """Train the model's team further with each simple trigger, over the range of its numbers, then play them all."""
-    from edi_marl_ros.learn.pipeline import train_seeds
-    from edi_marl_ros.learn.recipe_file import load_recipe
-
     for rule, numbers in SIMPLE.items():
         if not (path := arguments.teams / f"{rule}.npz").is_file():
             perfect, lossy = ([min(values), max(values)] for values in numbers.values())
@@ -85,11 +83,16 @@ def triggers(model: edi.Model, arguments: Namespace) -> Iterator[str]:
 
 
 def unguarded(game: edi.Game, velocities: Callable[[State], np.ndarray], trial: edi.Trial) -> Score:
-    """Play a team that has no guard and no messages, on the same wheels."""
+    """Play a team that has no guard and no messages. The same wheels and controller track its velocities."""
     start, draws = begin(game, trial, range(trial.first, trial.first + trial.episodes))
     state, score = start.state, no_score(game)
     for step, draw in enumerate(draws):
-        arrived = game.move(state, action_of(velocities(state) * STEP / FULL_PUSH))
+        position, heading, velocity, ticks = state.position, state.heading, velocities(state), []
+        for tick in range(TICKS):
+            command = game.steer(position, heading, state.position + velocity * TICK * (tick + 1), tick)
+            position, heading = drive(position, heading, state.grip * command, TICK, game.arena)
+            ticks.append(position)
+        arrived = state.replace(position=position, heading=heading, velocity=velocity, ticks=ticks)
         score = add_step(game, score, step, state, arrived, np.zeros_like(state.heading))
         state = game.advance(arrived, draw.task)
     return score
@@ -123,7 +126,7 @@ def peers(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     yield model_row(model, episodes, edi.Link(loss=1), "nothing is heard")
     yield model_row(model.using("never"), episodes, PERFECT, "only what the guard demands")
     yield model_row(edi.load("direct").using("changed:0.3"), episodes, PERFECT, "direct, changed:0.3")
-    settings = product((0.055, 0.065, 0.08, 0.1, 0.12), (0.25, 0.5, 1.0))
+    settings = product((0.055, 0.06, 0.065, 0.07, 0.075, 0.08, 0.09), (0.25, 0.35, 0.5, 1.0))
     tuning = {pair: unguarded(game, partial(orca, *pair), edi.Trial(8, first=HELD_OUT)) for pair in settings}
     ranks = {pair: (score["contacts"].mean(), -score["deliveries"].mean()) for pair, score in tuning.items()}
     for pair in dict.fromkeys([min(ranks, key=lambda pair: ranks[pair][1]), min(ranks, key=ranks.__getitem__)]):
@@ -140,6 +143,15 @@ def floors(model: edi.Model, arguments: Namespace) -> Iterator[str]:
         yield model_row(model, arguments.episodes, link)
 
 
+def seeds(model: edi.Model, arguments: Namespace) -> Iterator[str]:
+    """Train the recipe anew from five seeds, for `--updates` each."""
+    lesson = load_recipe("deliver", {"updates": arguments.updates})
+    for seed, link in product(range(1, 6), (PERFECT, LOSSY)):
+        if link is PERFECT:
+            (model,) = train_seeds(lesson, [seed])
+        yield model_row(model, arguments.episodes, link, f"seed {seed}")
+
+
 def contacts(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """Play long enough to count rare contacts."""
     episodes = math.ceil(arguments.hours * 3600 / (model.game.robots * model.game.steps * STEP))
@@ -148,14 +160,14 @@ def contacts(model: edi.Model, arguments: Namespace) -> Iterator[str]:
 
 def main() -> None:
     """Print one table's rows."""
-    tables = {table.__name__: table for table in (curve, triggers, peers, floors, contacts)}
+    tables = {table.__name__: table for table in (curve, triggers, peers, floors, seeds, contacts)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=tables)
     parser.add_argument("model")
     parser.add_argument("--episodes", type=int, default=64, help="for each row")
     parser.add_argument("--hours", type=float, default=1000, help="robot-hours for `contacts`")
     parser.add_argument("--teams", type=Path, default=Path("runs/deliver_teams"))
-    parser.add_argument("--updates", type=int, default=960, help="of further training, for each simple trigger")
+    parser.add_argument("--updates", type=int, default=960, help="of training, for `triggers` and `seeds`")
     arguments = parser.parse_args()
     for line in tables[arguments.table](edi.load(arguments.model), arguments):
         print(line, flush=True)

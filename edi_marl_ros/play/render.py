@@ -41,7 +41,10 @@ def write_gif(frames: Sequence[np.ndarray], path: str | Path) -> None:
     images = [Image.fromarray(frame) for frame in frames]
     # With one palette for all frames, only the pixels that change are stored.
     sample = Image.fromarray(np.concatenate([np.asarray(image) for image in images[:: -max(len(images) // 8, 1)]]))
-    palette = sample.quantize(127, Image.Quantize.MAXCOVERAGE)
+    # Large areas keep their exact colours, and the rest of the palette is spread over all others.
+    common = [part for _, colour in sorted(sample.getcolors(2**24) or [])[-24:] for part in colour]  # type: ignore[attr-defined]
+    palette = sample.quantize(103, Image.Quantize.MAXCOVERAGE)
+    palette.putpalette([*common, *(palette.getpalette() or [])[: 3 * 103]])
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     with files.replacing(Path(path)) as scratch:

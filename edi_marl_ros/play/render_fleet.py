@@ -15,7 +15,7 @@ from edi_marl_ros.play.record import Record, recorded
 from edi_marl_ros.play.render import FAINT, INK, Picture, write_gif
 from edi_marl_ros.team.model import Model
 
-SHOWN_STEPS = 48
+SHOWN_STEPS = 36
 LEGENDS = (
     {"★": "a robot's private goal", "◌": "where its team thinks it is"},
     {"◎": "a broadcast", "⬟": "the floor that its guard allows it"},

@@ -6,14 +6,16 @@ import pytest
 import edi_marl_ros as edi
 from edi_marl_ros.comm.link import lost
 from edi_marl_ros.game import starts
-from edi_marl_ros.motion.drive import TICK, TICKS, drive
+from edi_marl_ros.motion.drive import TICK, TICKS, direction, drive
+from edi_marl_ros.motion.lines.geometry import way
 from edi_marl_ros.play.record import record
 
 
 class Floor:
     """The true state, and robots that know it only from their own senses and each other's bytes."""
 
-    def __init__(self, model, link=None, seed=0):
+    def __init__(self, model, link=None, seed=0, measure=lambda position: position):
+        self.measure = measure
         self.model, self.game, self.link, self.state = model, model.game, link, starts.start(model.game, seed, 0)
         self.starts = dict(zip(self.game.team, self.state.position, strict=True))
         self.robots = [self.born(name) for name in self.game.team]
@@ -27,7 +29,7 @@ class Floor:
     def sense(self, seat):
         s = self.state
         message = self.robots[seat].sense(
-            s.position[seat], s.velocity[seat], heading=s.heading[seat], goal=s.goal[seat]
+            self.measure(s.position[seat]), s.velocity[seat], heading=s.heading[seat], goal=s.goal[seat]
         )
         return message and bytes(message)
 
@@ -35,7 +37,9 @@ class Floor:
         before, ticks = self.state, []
         position, heading = before.position, before.heading
         for _ in range(TICKS):
-            command = np.array([r.drive(p, h) for r, p, h in zip(self.robots, position, heading, strict=True)])
+            command = np.array(
+                [r.drive(self.measure(p), h) for r, p, h in zip(self.robots, position, heading, strict=True)]
+            )
             position, heading = drive(position, heading, before.grip * command, TICK, self.game.arena)
             ticks.append(position)
             self.least = min(
@@ -75,7 +79,7 @@ def test_a_message_takes_24_bytes_on_a_perfect_link():
 @edi.policy(task="deliver")
 def rammer(view):
     offsets = view.teammates.position - view.senses.position
-    return 9 * offsets[np.hypot(*offsets.T).argmin()]
+    return way(0 * offsets[0], 9 * offsets[np.hypot(*offsets.T).argmin()], 1.0)
 
 
 @pytest.mark.parametrize(("name", "seed"), [("rammer", 0), ("deliver", 2)])
@@ -99,6 +103,19 @@ def test_robots_keep_apart_on_a_hostile_radio_with_restarts(name, seed):
         driven += floor.drive(radio).mean()
     assert floor.least >= 0.1015
     assert floor.least < 0.13 if name == "rammer" else driven > 2
+
+
+@pytest.mark.parametrize(("link", "errors"), [(None, 2), (edi.Link(), 4)])
+def test_an_error_in_its_own_pose_costs_no_more_room_than_stated(link, errors):
+    rng, model = np.random.default_rng(0), edi.load("direct").playing(robots=2, crowding=2).using("always")
+    floor = Floor(model, link, measure=lambda position: position + 0.005 * direction(np.array(rng.uniform(0, 7))))
+    for _ in range(50):
+        floor.state = floor.state.replace(goal=floor.state.position[::-1])
+        for data in [floor.sense(seat) for seat in range(2)]:
+            for robot in floor.robots:
+                robot.receive(data)
+        floor.drive()
+    assert 0.102 - errors * 0.005 <= floor.least < 0.135
 
 
 def test_a_restarted_robot_stands_until_it_is_heard_and_then_drives_on():
