@@ -63,7 +63,8 @@ def model_row(model: edi.Model, episodes: int, link: edi.Link, name: str = "") -
 
 def curve(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """One model at several prices."""
-    for link, prices in PRICES.items():
+    for link in arguments.links:
+        prices = PRICES[link]
         for trigger in ("always", *(f"learned:{price}" for price in prices), "learned"):
             yield model_row(model.using(trigger), arguments.episodes, link)
 
@@ -77,8 +78,8 @@ def triggers(model: edi.Model, arguments: Namespace) -> Iterator[str]:
             changes |= {"updates": arguments.updates, "optimiser.learning_rate": 0.001, "exploration.start": 0.1}
             recipe = edi.config.override(load_recipe("deliver"), changes | {"talking.heartbeat": 8, "trigger": None})
             edi.save(train_seeds(recipe, [0], starts=[model])[0], path)
-        for link, values in numbers.items():
-            for value in values:
+        for link in arguments.links:
+            for value in numbers[link]:
                 yield model_row(edi.load(path).using(f"{rule}:{value}", HEARTBEATS[link]), arguments.episodes, link)
 
 
@@ -136,7 +137,7 @@ def peers(model: edi.Model, arguments: Namespace) -> Iterator[str]:
 
 def floors(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """The same model and price everywhere. Larger teams play fewer episodes."""
-    for (robots, crowding), link in product([(8, 1), (8, 0.25), (32, 1), (256, 1)], (PERFECT, LOSSY)):
+    for (robots, crowding), link in product([(8, 1), (8, 0.25), (32, 1), (256, 1)], arguments.links):
         episodes, name = max(arguments.episodes * 8 // robots, 1), f"{robots} robots, crowding {crowding}"
         yield model_row(model.playing(robots=robots, crowding=crowding), episodes, link, name)
     for link in (edi.Link(loss=1e-9), edi.Link(loss=0.1), edi.Link(loss=0.3, delay=1), edi.Link(loss=0.7)):
@@ -146,16 +147,15 @@ def floors(model: edi.Model, arguments: Namespace) -> Iterator[str]:
 def seeds(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """Train the recipe anew from five seeds, for `--updates` each."""
     lesson = load_recipe("deliver", {"updates": arguments.updates})
-    for seed, link in product(range(1, 6), (PERFECT, LOSSY)):
-        if link is PERFECT:
-            (model,) = train_seeds(lesson, [seed])
-        yield model_row(model, arguments.episodes, link, f"seed {seed}")
+    for seed in range(1, 6):
+        (model,) = train_seeds(lesson, [seed])
+        yield from (model_row(model, arguments.episodes, link, f"seed {seed}") for link in arguments.links)
 
 
 def contacts(model: edi.Model, arguments: Namespace) -> Iterator[str]:
     """Play long enough to count rare contacts."""
     episodes = math.ceil(arguments.hours * 3600 / (model.game.robots * model.game.steps * STEP))
-    return (model_row(model, episodes, link) for link in (PERFECT, LOSSY))
+    return (model_row(model, episodes, link) for link in arguments.links)
 
 
 def main() -> None:
@@ -168,7 +168,9 @@ def main() -> None:
     parser.add_argument("--hours", type=float, default=1000, help="robot-hours for `contacts`")
     parser.add_argument("--teams", type=Path, default=Path("runs/deliver_teams"))
     parser.add_argument("--updates", type=int, default=960, help="of training, for `triggers` and `seeds`")
+    parser.add_argument("--only", choices=("perfect", "lossy"), help="play just this link")
     arguments = parser.parse_args()
+    arguments.links = {"perfect": [PERFECT], "lossy": [LOSSY], None: [PERFECT, LOSSY]}[arguments.only]
     for line in tables[arguments.table](edi.load(arguments.model), arguments):
         print(line, flush=True)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, cast, length, library
+from edi_marl_ros.arrays import Array, cast, length, library, norm
 from edi_marl_ros.comm.belief import Belief, Estimator
 from edi_marl_ros.comm.link import Packets
 from edi_marl_ros.comm.triggers import Trigger
@@ -64,7 +64,10 @@ class Mind:
             believed = self.estimator.predict(belief, step, schema, game.arena)
         goal = schema.columns.get("goal", schema.columns["position"])
         own = game.message(view.senses)[..., goal]
-        return Crowd(view.senses.position, own, belief.last[..., :2], believed[..., :2], believed[..., goal])
+        # One that has stopped must be offered lines that fit where it stands, or it could accept none and never start.
+        moved = norm(belief.last[..., 1:, :2] - belief.before[..., 1:, :2])[..., None]
+        pace = library(own).clip(moved / 0.05 - 0.5, 0.0, 1.0) / 2
+        return Crowd(view.senses.position, own, belief.last[..., :2], believed[..., :2], believed[..., goal], pace)
 
     def before_talk(self, game: Game, view: View, belief: Belief, step: Array, lines: Lines | None) -> View:
         """Begin a step of the guard, if there is one, and add its lines to a view."""

@@ -70,6 +70,16 @@ def test_public_lines_do_need_their_perfect_link():
     assert closest(ram, "random:0.3", edi.Link(loss=0.3), promised=edi.Link())[0] < 0.08
 
 
+def test_robots_that_have_stopped_can_accept_each_others_promises():
+    """Teammates predict that they drive on. Lines drawn for those places would jam a fleet for good."""
+    model = edi.load("direct").playing(robots=6, crowding=2, steps=10).using("always")
+    now, draws = begin(model.game, edi.Trial(60, link=edi.Link(range=100)), range(60))
+    for draw in draws:
+        heard, _ = talk(model.game, model.mind, now, draw)
+        now = move(model.game, heard, action_of(0 * now.state.goal), draw)[1]
+    assert now.lines.accepted.min() >= 9
+
+
 def test_both_of_a_pair_hold_the_same_public_line_to_the_last_bit():
     """Each line follows from the one before, so any difference in rounding could grow."""
     model = edi.load("direct").playing(robots=5, crowding=2, steps=60).using("changed:0.3")

@@ -23,6 +23,8 @@ class Crowd(NamedTuple):
     believed: Array
     """Where each is predicted to be now."""
     goals: Array
+    pace: Array = 0.5
+    """The share of its predicted way that each teammate is likely to have driven, `(..., teammate, 1)`."""
     expected: Array = None
     """Where each is predicted to be after this step. Only `hear` needs it."""
 

@@ -180,9 +180,9 @@ class PromisedLines(NamedTuple):
         return self._pick(_least(-self.stamps))
 
     def _whereabouts(self, crowd: Crowd) -> Array:
-        """Guess where teammates are. They get about half as far as predicted, and not across the newest line."""
+        """Guess where teammates are. They get less far than predicted, and not across the newest line."""
         start, xp = crowd.reported[..., 1:, :], library(self.clock)
-        moved = (crowd.believed[..., 1:, :] - start) / 2
+        moved = (crowd.believed[..., 1:, :] - start) * crowd.pace
         share = xp.where(self.waiting, 0.0, reach(self._far_side(self._newest), start, moved))
         return start + moved * share[..., None]
 
