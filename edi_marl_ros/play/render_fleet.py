@@ -69,7 +69,7 @@ class _Panel(Picture):
         super()._draw_beliefs(time, position)
         goal = self.moments[int(time)].said.view.crowd.goal[0]
         self._lines(self.arena, np.stack([position, goal], 1), self.colours, 1.0, alpha=0.55, linestyles="dotted")
-        stars = self.arena.scatter(*goal.T, 150 / self.game.arena**2, self.colours, "*", linewidths=0)
+        stars = self.arena.scatter(*goal.T, s=150 / self.game.arena**2, c=self.colours, marker="*", linewidths=0)
         self.arena.draw_artist(stars)
         stars.remove()
 

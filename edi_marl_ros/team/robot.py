@@ -62,6 +62,7 @@ class Robot:
         self._action: np.ndarray | None = None
         self._keeper: Keeper | None = None
         self._view: View | None = None
+        self._aim: tuple[View, np.ndarray] | None = None
 
     @property
     def trigger(self) -> Trigger:
@@ -183,10 +184,12 @@ class Robot:
     def waypoint(self) -> np.ndarray:
         """Return the place `(x, y)` to which the action leads in this step, given where it takes the others to be."""
         view, game = self.view, self.game
-        known = {(self.seat + k) % game.robots: place for k, place in enumerate(view.team)}
-        known |= {**game.task.spotted(view.senses), self.seat: view.senses.position}
-        waypoint = game.own_waypoint(self.seat, known, view.senses.velocity, self.act())
-        return view.lines.steer(view.senses.position, waypoint) if view.lines else waypoint
+        if self._aim is None or self._aim[0] is not view:
+            known = {(self.seat + k) % game.robots: place for k, place in enumerate(view.team)}
+            known |= {**game.task.spotted(view.senses), self.seat: view.senses.position}
+            waypoint = game.own_waypoint(self.seat, known, view.senses.velocity, self.act())
+            self._aim = view, view.lines.steer(view.senses.position, waypoint) if view.lines else waypoint
+        return self._aim[1].copy()
 
     def drive(
         self,
