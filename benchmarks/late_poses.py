@@ -1,0 +1,48 @@
+"""Score and contacts of `tag` on a fleet whose poses are late, through the nodes' own classes in simulated time."""
+
+import argparse
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from edi_marl_ros.hardware.setup.fleet import Arena, Fleet
+from edi_marl_ros.hardware.setup.member import Member
+from edi_marl_ros.nodes.graph.match import Match
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
+from support.sights import Lab
+
+SOURCES = {"prompt": ({}, 0.05), "late": ({"rate": 15, "delay": 0.15, "loss": 0.05}, 0.2)}
+"""How poses come, and the `latency` that the fleet file then gives."""
+
+
+def main() -> None:
+    """Print a line for each source of poses."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--episodes", type=int, default=40)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--size", type=float, default=2.0, help="the arena's side in metres")
+    parser.add_argument("--speed", type=float, default=0.3, help="the Elisa-3s' limit in m/s")
+    parser.add_argument("--sources", nargs="+", choices=SOURCES, default=list(SOURCES))
+    options = parser.parse_args()
+    robots = {name: Member("elisa3", "virtual") for name in Match().load().game.names}
+    for name in options.sources:
+        (source, latency), began = SOURCES[name], time.process_time()
+        with tempfile.TemporaryDirectory() as folder:
+            match = Match(episodes=options.episodes, seed=options.seed, output=folder)
+            lab = Lab(match, Fleet(robots, Arena(options.size), options.speed, latency), **source)
+            episodes = lab.play()
+        scores = np.array([played.score["thesis_score"] for played in episodes])
+        print(
+            f"{name}: thesis_score {scores.mean():.1f} ± {scores.std(ddof=1) / len(scores) ** 0.5:.1f}, "
+            f"least gap {1000 * lab.least_gap:.1f} mm, {sum(played.missed > 0 for played in episodes)} broken, "
+            f"{time.process_time() - began:.0f} processor s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
