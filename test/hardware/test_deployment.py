@@ -138,8 +138,11 @@ def leaping_pose(lab):
     return cameras(lab, lambda seen, show: show(Sighting(seen.time, seen.place._replace(x=seen.place.x + 0.3))))
 
 
+@contextmanager
 def robot_nodes_killed(lab):
-    return ended(lab, PREDATORS, signal.SIGKILL)
+    with ended(lab, PREDATORS, signal.SIGKILL):
+        yield
+        lab.probe.until(lambda: lab.phases[-1] == "stopped" and "its node is silent" in str(lab.remote.status))
 
 
 def bridges_interrupted(lab):

@@ -19,11 +19,11 @@ class Lab:
     `delay` seconds later, but for a share that is lost.
     """
 
-    def __init__(self, match, fleet, rate=50, delay=0.0, loss=0.0, see=lambda places, time: places):
+    def __init__(self, match, fleet, rate=50, delay=0.0, loss=0.0, see=None):
         self.match = replace(on_hardware(match, fleet), autostart=True)
         self.graph = graph = Graph(self.match, match.seed)
         self.names, self.least_gap = graph.supervisor.names, math.inf
-        self._rate, self._delay, self._loss, self._see = rate, delay, loss, see
+        self._rate, self._delay, self._loss, self._see = rate, delay, loss, see or (lambda places, time: places)
         self._time, self._due, self._on_the_way = None, 0.0, {name: deque() for name in self.names}
         graph.base.pose[:] = self.match.start(graph.supervisor.game, 0)[1]
         for name in self.names:
