@@ -29,10 +29,10 @@ SOURCES = {
 def main() -> None:
     """Print a line for each source of poses."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--episodes", type=int, default=40)
+    parser.add_argument("--episodes", type=int, default=16)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--size", type=float, default=2.0, help="the arena's side in metres")
-    parser.add_argument("--speed", type=float, default=0.3, help="the Elisa-3s' limit in m/s")
+    parser.add_argument("--size", type=float, default=1.5, help="the arena's side in metres")
+    parser.add_argument("--speed", type=float, default=0.1, help="the Elisa-3s' limit in m/s")
     parser.add_argument("--sources", nargs="+", choices=SOURCES, default=["prompt", "late"])
     options = parser.parse_args()
     for name in options.sources:
@@ -52,7 +52,9 @@ def main() -> None:
         )
         if filming:
             errors = np.percentile(filming.errors, [50, 99, 100]) * 1000
-            print(f"{len(filming.errors)} poses from {filming.pictures} pictures; median, 99%, worst mm:", errors.round(1))
+            print(
+                f"{len(filming.errors)} poses from {filming.pictures} pictures; median, 99%, worst mm:", errors.round(1)
+            )
 
 
 def _fleet(size: float, speed: float, latency: float, filmed: bool) -> Fleet:

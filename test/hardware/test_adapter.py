@@ -103,6 +103,10 @@ def test_the_shipped_turtlebots_are_followed_through_tf(domain):
     pytest.importorskip("tf2_msgs")
     with Probe(namespace="game") as probe, Running(base("turtlebot3", ["tb3_1"])[:1]):
         poses, send = probe.collect(POSE, "tb3_1"), probe.sender(tf_topic("/tb3_1/tf"))
+        frames = probe.collect(tf_topic())
         probe.sender(tf_topic("/tb3_1/tf", static=True))([Link("map", "odom", Transform(STATIC, (2.1, 0, 0)))])
-        probe.until(lambda: send([Link("odom", "base_footprint", Transform(time.time(), (0, -1.05, 0)))]) or poses)
-    assert poses[-1][1:] == pytest.approx((2.1, -1.05, 0))
+        probe.until(lambda: send([Link("odom", "base_footprint", Transform(time.time(), (0, -1.05, 0)))]) or frames)
+        probe.until(lambda: poses)
+    ((parent, child, at),) = frames[-1]
+    assert (parent, child) == ("map", "game/tb3_1/tracked")
+    assert poses[-1][1:] == pytest.approx(at.on_floor()[1:]) == (2.1, -1.05, 0)

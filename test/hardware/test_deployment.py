@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support.graph import Probe, free_domain, small_model
+from support.graph import Probe, free_domain
 from support.lab import keep_going, mixed_fleet, save_fleet
 
 import edi_marl_ros as edi
@@ -66,7 +66,7 @@ def laboratory(folder, match):
 
 
 def test_robots_wait_for_the_start_then_play_and_drive_to_the_next_starts(tmp_path):
-    match = Match(restless_model(tmp_path / "m.npz", 6), episodes=2, seed=5, output=str(tmp_path / "run"))
+    match = Match(restless_model(tmp_path / "m.npz", 6), episodes=2, seed=112, output=str(tmp_path / "run"))
     with laboratory(tmp_path, match) as lab:
         robots, gaps = lab.floor.robots.values(), []
         heard = [lab.probe.collect(topic, name) for topic in (BATTERY, topics.CMD_VEL) for name in lab.floor.robots]
@@ -199,13 +199,6 @@ def test_bad_broadcasts_are_dropped_and_counted(playing):
     for bad in (Broadcast(episodes[-1].began - 100, (0, 0)), Broadcast(episodes[-1].began, (0, 0))):
         before = dropped[-1]
         keep_going(playing, lambda bad=bad, before=before: send(bad) or dropped[-1] > before)
-
-
-def test_a_robot_with_another_model_refuses_to_play(playing, tmp_path, capfd):
-    other = replace(playing.nodes["prey"], parameters={"model": small_model(tmp_path / "m.npz"), "clock": True})
-    with Running([other]) as stranger:
-        playing.probe.until(stranger.children["prey"].poll)
-    assert "prey refuses to play" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -59,8 +59,8 @@ class Forecast:
     def pose(self, now: float, latency: float) -> tuple[np.ndarray, float]:
         """Return the position and heading at which a command that is given now will take effect."""
         since, point, heading = self._arrived - self.delay(latency), complex(*self._pose[1:3]), self._pose.heading
-        ends = [began for began, _, _ in self._commands][1:] + [now]
-        for (began, _, (speed, yaw_rate)), end in zip(self._commands, ends, strict=False):
+        ends = (*(began for began, _, _ in self._commands), now)[1:]
+        for (began, _, (speed, yaw_rate)), end in zip(self._commands, ends, strict=True):
             if (seconds := end - max(began, since)) > 0:
                 point += cmath.rect(speed * seconds, heading + yaw_rate * seconds / 2)
                 heading += yaw_rate * seconds
