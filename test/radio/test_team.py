@@ -65,6 +65,16 @@ def test_a_stop_acts_at_once_and_a_missing_beacon_after_three_seconds():
     assert not any(team.wait(1).values())
 
 
+def test_the_gate_holds_the_beacon_and_the_speed_whoever_publishes():
+    team = started()
+    team.wait(1)
+    machine = team.machines["a"]
+    machine.pilot.advance = lambda: machine.bus.sender(topics.CMD_VEL, "a")((5.0, 0.0))
+    assert 0.03 < team.wait(4 * PERIOD)["a"] <= 4 * PERIOD * team.fleet.speed
+    team.console.stop()
+    assert team.wait(1)["a"] == 0
+
+
 @pytest.mark.parametrize("stopper", ["console", "halt"])
 def test_a_stop_wins_over_a_console_that_never_hears_it(stopper):
     team = started()

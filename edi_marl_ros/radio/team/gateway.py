@@ -16,10 +16,8 @@ from edi_marl_ros.radio.air.radio import Heard, Radio, uptime
 from edi_marl_ros.radio.team.beacon import Beacon
 from edi_marl_ros.radio.team.local import LEFT_AT, RUN, STANDING
 from edi_marl_ros.radio.team.plan import Plan
-from edi_marl_ros.radio.team.report import LEFT, Report, read_report
+from edi_marl_ros.radio.team.report import LEFT, OUTSIDER, REMIND, Report, read_report
 
-REMIND = 2.0
-"""Seconds between the reports of a robot that stands. One that plays is known by its messages."""
 GAP = 0.1
 """The fewest seconds between two reports of a robot."""
 FAREWELLS = 3
@@ -65,7 +63,7 @@ class Gateway:
             (standing, told), (before, reported) = self._standing[name], self._reported[name]
             standing = standing if now - told < LONG else "its robot node is silent"
             standing = FOREIGN if permit.run and permit.foreign else standing
-            repeat = REMIND if standing or name not in self.plan.model.game.team else math.inf
+            repeat = REMIND if standing else math.inf if name in self.plan.model.game.team else OUTSIDER
             if now - reported >= (repeat if standing == before else GAP):
                 self._report(name, standing)
 
@@ -95,7 +93,7 @@ class Gateway:
             self._beacon.stop(now)
 
     def _send(self, name: str, broadcast: Broadcast) -> None:
-        if len(broadcast.values) == len(self.plan.labels) and all(abs(value) < 1e30 for value in broadcast.values):
+        if len(broadcast.values) == self.plan.size and all(abs(value) < 1e30 for value in broadcast.values):
             step = round(broadcast.time / STEP) & LAST_STEP
             self.radio.send(Kind.STATE, self.plan.write(Message(name, step, broadcast.values)))
 

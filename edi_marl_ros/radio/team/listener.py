@@ -16,7 +16,7 @@ from edi_marl_ros.radio.team.beacon import Beacon
 from edi_marl_ros.radio.team.local import NEARBY
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.radio.team.readings import in_map
-from edi_marl_ros.radio.team.report import STOPPED, read_report
+from edi_marl_ros.radio.team.report import OUTSIDER, STOPPED, read_report
 
 COLUMNS = ("seconds", "robot", "x", "y", "age", "messages", "standing")
 QUIET = 7.0
@@ -116,7 +116,8 @@ class Listener:
         standing, silent = self._standing[name], now - self._heard[name]
         if math.isinf(silent):
             return "not heard yet"
-        if silent > QUIET + (0 if standing else self.plan.model.mind.trigger.heartbeat * self._seconds):
+        usual = self.plan.model.mind.trigger.heartbeat * self._seconds if name in self.game.team else OUTSIDER
+        if silent > QUIET + (0 if standing else usual):
             return f"not heard for {silent:.0f} s" + f"; {standing}" * bool(standing)
         if not started:
             return "" if standing == STOPPED else standing or "it has not confirmed the stop"

@@ -10,6 +10,7 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.lines.promised import note_size
 from edi_marl_ros.motion.spacing import CLEARANCE, Spacing
 from edi_marl_ros.nodes.graph.match import GUARD_PERIOD, Match
+from edi_marl_ros.nodes.graph.messages import Outline
 from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.radio.air.datagram import MAX_PAYLOAD
 from edi_marl_ros.radio.team.packing import Packing
@@ -33,7 +34,7 @@ class Plan:
         if len(triggers) > 1:
             raise UserError("a fleet with `radio` has no episodes to take turns in, so it plays only one trigger")
         plan = cls(match, model.using(triggers[0]))
-        if (size := len(plan.write(Message(game.team[0], 0, (0.0,) * len(plan.labels))))) > MAX_PAYLOAD:
+        if (size := len(plan.write(Message(game.team[0], 0, (0.0,) * plan.size)))) > MAX_PAYLOAD:
             raise UserError(
                 f"a message of these {game.robots} robots has {size} bytes; the radio carries {MAX_PAYLOAD}"
             )
@@ -76,10 +77,14 @@ class Plan:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """A name for each value of a message."""
+        """The names on the topic `state`."""
+        return Outline.labels(self.model.game)
+
+    @cached_property
+    def size(self) -> int:
+        """How many values a message holds."""
         game = self.model.game
-        notes = note_size(game.robots) if game.task.keep_apart else 0
-        return *game.shapes.message.labels, *(f"guard_{number}" for number in range(notes))
+        return game.shapes.message.size + (note_size(game.robots) if game.task.keep_apart else 0)
 
     @cached_property
     def digest(self) -> int:
@@ -104,7 +109,7 @@ class Plan:
         if self._packing:
             seat, values = self._packing.unpack(payload) if len(payload) == self._packing.size else (len(team), ())
             data = ("".join(team[seat : seat + 1]), 0, values)  # type: ignore[assignment]
-        message = read(data, self.addresses, len(self.labels))
+        message = read(data, self.addresses, self.size)
         return message if message and message.sender in team else None
 
     @cached_property

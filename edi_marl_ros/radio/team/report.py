@@ -9,6 +9,8 @@ from edi_marl_ros.comm.message import address
 HEADER = struct.Struct("<Iff")
 LONGEST = 200
 """The most bytes of a reason."""
+REMIND, OUTSIDER = 2.0, 10.0
+"""Seconds between the reports of a robot that stands, and of one that plays but has no messages to be known by."""
 STOPPED, NO_BEACON, LEFT = "stopped", "no beacon", "it has left"
 
 
