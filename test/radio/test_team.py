@@ -10,6 +10,7 @@ import pytest
 from support.team import PERIOD, Ether, Team, virtual_fleet
 
 import edi_marl_ros as edi
+from edi_marl_ros.comm.fields import Field
 from edi_marl_ros.comm.message import Message
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.radio.air.datagram import Kind
@@ -243,3 +244,19 @@ def test_a_packed_promise_is_never_stronger_than_the_one_that_was_made():
 def test_what_cannot_be_played_safely_is_refused(fleet, played, cause):
     with pytest.raises(edi.UserError, match=cause):
         Team(fleet, model="deliver", **played)
+
+
+@pytest.mark.parametrize(
+    ("field", "kind"),
+    [
+        (Field("goal", "point", (2,)), "PointStamped"),
+        (Field("prey_velocity", "vector", (2,)), "Vector3Stamped"),
+        (Field("landmarks", "point", (3, 2)), "PoseArray"),
+        (Field("ranges", "scalar", (2,)), "Float64MultiArray"),
+    ],
+)
+def test_a_reading_has_the_documented_type(field, kind):
+    topic, value = reading(field), np.arange(field.size).reshape(field.shape) / 3
+    topic.write(message := topic.type(), value)
+    assert (topic.name("ada"), topic.type.__name__) == (f"/ada/{field.name}", kind)
+    assert np.array_equal(topic.read(message), value)
