@@ -179,3 +179,28 @@ def test_a_robot_that_restarts_late_in_an_episode_is_soon_listened_to_again():
     pair.lines[0], before = pair.born(0), pair.lines[1].accepted
     pair.converse(3)
     assert pair.lines[1].accepted > before
+
+
+@edi.task
+class Huddle(edi.Task):
+    keep_apart = 0.2
+
+    def reset(self, draws):
+        return {"position": draws.points(4, 0.1) + np.array([(0.5, 0.5), (-0.5, 0.5), (-0.5, -0.5), (0.5, -0.5)])}
+
+    def reward(self, before, after):
+        return -norm(after.position)
+
+
+@edi.policy(task="huddle", batched=True)
+def inwards(view):
+    return -3 * view.senses.position
+
+
+@pytest.mark.parametrize("link", [edi.Link(), edi.Link(loss=0.3)])
+def test_any_task_can_have_the_guard(link):
+    model = edi.Model(edi.Game(task="huddle", steps=25), edi.Mind(inwards)).using("delta:0.05")
+    paths = np.array(
+        [moment.arrived.path for moment in play(model, *begin(model.game, edi.Trial(4, link=link), range(4)))]
+    )
+    assert 0.1997 <= norm(ring(paths)[..., 1:, :] - paths[..., None, :]).min() < 0.24
