@@ -4,7 +4,7 @@ python benchmarks/deliver.py curve deliver               # the model at several 
 python benchmarks/deliver.py triggers deliver --teams D  # simple triggers, each with a team trained for it, kept in D
 python benchmarks/deliver.py peers deliver               # a silent team, and ORCA with perfect knowledge
 python benchmarks/deliver.py floors deliver              # other sizes, crowds and links
-python benchmarks/deliver.py seeds deliver --updates 2400  # shorter runs of its recipe from five seeds
+python benchmarks/deliver.py seeds deliver --updates 1440  # shorter runs of its recipe from five seeds
 python benchmarks/deliver.py contacts deliver            # 1,000 robot-hours on each link
 """
 
