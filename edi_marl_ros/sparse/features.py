@@ -36,7 +36,7 @@ class Features:
     @classmethod
     def find(cls, episodes: Sequence[tuple[np.ndarray, np.ndarray]]) -> "Features":
         """Look for goals and landmarks in episodes' observations and shared vectors, both `(step, agent, value)`."""
-        steps, observed = max(len(x) for x, _ in episodes), min(episodes[0][0].shape[-1], MAX_OBSERVED)
+        steps, observed = max(len(x) for x, _ in episodes), min(MAX_OBSERVED, *(x.shape[-1] for x, _ in episodes))
         width = observed + episodes[0][1].shape[-1]
         tables = [np.concatenate([seen[..., :observed], shared], -1) for seen, shared in episodes]
         seen, shared = np.split(np.concatenate(tables).reshape(-1, width), [observed], 1)
