@@ -24,7 +24,7 @@ from support.teams import answer, complaint
         ("train smoke --out x --set updates", "KEY=VALUE"),
         ("train smoke --out x --set updates=1 Updates=2", "updates is given twice"),
         ("train smoke --out x --set seed=1 --seed 2", "seed is given twice"),
-        ("train smoke --out x --set start=tag4", "has 4 predators"),
+        ("train smoke --out x --set start=tag4", "fit a team of 4"),
         ("train --out x --resume", "holds no run to resume"),
         ("train smoke --out /dev/null/x", "Not a directory"),
         ("fit-trigger tag --out /dev/null/x --config smoke", "/dev/null"),
