@@ -29,7 +29,7 @@ from edi_marl_ros.nodes.graph.pose_sources import tf_topic
 from edi_marl_ros.nodes.graph.topics import EPISODE, FRAME, POSE, Topic
 from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
 
-TEARDOWN, TEARDOWN_EACH = 2.0, 0.1
+TEARDOWN, TEARDOWN_EACH = 2.0, 0.35
 """Seconds that a node may take to leave the graph, and more for each subscription past `MANY`."""
 MANY, NAP = 32, 1e-5
 """Each wait costs time for every subscription. So in lock-step a node with many lets messages gather first, for this
