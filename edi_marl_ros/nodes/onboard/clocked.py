@@ -8,7 +8,6 @@ from edi_marl_ros.motion.drive import TICKS
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Action, Command, Pose
 from edi_marl_ros.nodes.graph.poses import FRESH, LONG, REPEAT
-from edi_marl_ros.nodes.onboard.forecast import Forecast
 from edi_marl_ros.nodes.onboard.loop import RobotLoop
 from edi_marl_ros.team.model import Model
 
@@ -21,7 +20,7 @@ class ClockedRobot(RobotLoop):
 
     def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
         super().__init__(bus, model, name)
-        self.now, self.forecast = now, Forecast(self.game)
+        self.now = now
         self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
         self._sensed = self._asked = self._driven = -math.inf
         self._command, self._steered = STILL, STILL
@@ -50,20 +49,11 @@ class ClockedRobot(RobotLoop):
         if command != self._command or now >= self._driven + REPEAT:
             self._command, self._driven = command, now
             self.drive(command)
-            self.forecast.commanded(now, (command[0] / self.match.scale, command[1]))
         until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
         return min(self._driven + REPEAT, now + until_tick, now + RETRY)
 
-    def steer(self, tick: int) -> Command:
-        """Return the command for a tick, allowing for the age of the pose."""
-        if self.game.task.keep_apart:
-            return super().steer(tick)
-        speed, yaw_rate = self.forecast.steer(self.now(), self.match.latency, self.waypoint, tick) / self.match.stretch
-        return speed * self.match.scale, yaw_rate
-
     def _located(self, pose: Pose) -> None:
         self.history.add(pose, self.now())
-        self.forecast.located(self.now(), pose)
 
     def _pulsed(self, phase: str) -> None:
         """Take in a sign of life. After a long gap in mid-game, ask for a stop, and stand until it has come."""
