@@ -28,6 +28,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         for language, block in blocks(page):
             if language == "python":
                 exec(block, {})
+            elif language == "py":  # An excerpt of an example, which the page's commands then use.
+                compile(block, page.name, "exec")
             elif language == "yaml":
                 Path(name := block.split()[1]).write_text(block)
                 assert "robots:" not in block or load_fleet(name)

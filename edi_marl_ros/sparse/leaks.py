@@ -50,12 +50,12 @@ class LeakCheck:
         same = abs(seen[:, None, None] - [truth, truth - own, own - truth]) <= 1e-6 * (1 + abs(truth))
         if (agent, mate) not in self._suspects:
             self._suspects[agent, mate] = {tuple(place): set() for place in np.argwhere(same).tolist()}
-        suspects = self._suspects[agent, mate]
+        suspects, moved = self._suspects[agent, mate], abs(truth - self._first[mate]) > 1e-4
         for (entry, form, value), values in list(suspects.items()):
             if not same[entry, form, value]:
                 del suspects[entry, form, value]
-            elif abs(abs(seen[entry]) - abs(np.append(own, self._first[mate]))).min() > 1e-4:  # Not known otherwise.
-                values.add(round(seen[entry], 4))
+            elif moved[value] and abs(abs(seen[entry]) - abs(np.append(own, self._first[mate]))).min() > 1e-4:
+                values.add(round(seen[entry], 4))  # The agent could not have known this otherwise.
             if len(values) >= EVIDENCE:
                 raise UserError(
                     f"patch leaks the truth: entry {entry} of {agent}'s observation follows entry {value} of what "

@@ -118,6 +118,23 @@ def test_mistakes_are_named(changes, cause):
         episode(edi.SparseEnv(Guessing(), **RADIO | changes))
 
 
+@pytest.mark.parametrize("resting", ["agent_0", "agent_1", "agent_2"])
+def test_a_teammate_at_rest_is_no_leak(resting):
+    def relative(agent, seen, believed):
+        seen[10:14] = (np.array([*believed.values()]) - seen[2:4]).ravel()
+        return seen
+
+    env = edi.SparseEnv(
+        simple_spread_v4.parallel_env(), share=lambda _, seen: seen[2:4], patch=relative, trigger="never"
+    )
+    first, _ = env.reset(seed=0)
+    while env.agents:
+        last, *_ = env.step({agent: 0 if agent == resting else 1 for agent in env.agents})
+    assert last[resting][10:14] == pytest.approx(
+        first[resting][10:14] + np.tile(first[resting][2:4] - last[resting][2:4], 2)
+    )
+
+
 def test_a_declared_sense_is_no_leak_and_an_aec_environment_is_refused():
     env = edi.SparseEnv(Guessing(), share=share, patch=lambda agent, seen, believed: seen, senses_teammates=True)
     assert episode(env)[1] == pytest.approx(0)

@@ -8,6 +8,7 @@ import shlex
 from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
+from tempfile import mkdtemp
 
 import yaml
 from rcl_interfaces.srv import SetParameters
@@ -88,8 +89,9 @@ class Terminal(ExitStack):
         assert given.keys() <= declared(name)[1].keys()
         if name == "tag_webots.launch.py":
             values = {field.name: given[field.name] for field in fields(Match) if field.name in given}
-            match = config.build(Match, values | {"model": "short.npz", "episodes": 1})
-            assert len(session.play(Path("webots").absolute(), match)[0])
+            edi.save(edi.load(values.get("model", "tag")).playing(steps=4), "webots.npz")
+            match = config.build(Match, values | {"model": "webots.npz", "episodes": 1})
+            assert len(session.play(Path(mkdtemp(dir=".")).absolute(), match)[0])
         elif name == "train.launch.py":
             self.close()
             with Running(described(name, **given | {"config": "smoke"})) as graph:
