@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -26,7 +27,7 @@ def local(jobs: Sequence[Job]) -> Iterator[tuple[int, Any]]:
         while waiting or running:
             while waiting and len(running) < len(os.sched_getaffinity(0)):
                 (number, job), (receiver, sender) = waiting.pop(0), context.Pipe(duplex=False)
-                process = context.Process(target=_work, args=(job, sender), daemon=True)
+                process = context.Process(target=_work, args=(pickle.dumps(job), dict(os.environ), sender), daemon=True)
                 with sender:
                     process.start()
                 running[receiver] = number, process
@@ -62,10 +63,13 @@ def _attempt(job: Job) -> Any:
         return RuntimeError(str(error) if isinstance(error, UserError) else repr(error))
 
 
-def _work(job: Job, sender: Connection) -> None:
+def _work(pickled_job: bytes, environment: dict[str, str], sender: Connection) -> None:
+    """Run a job in the study's environment, which names its plugins. The fork server's own may be older."""
+    os.environ.clear()
+    os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with, args=(multiprocessing.parent_process(),), daemon=True).start()
-    sender.send(_attempt(job))
+    sender.send(_attempt(lambda: pickle.loads(pickled_job)()))
 
 
 def _end_with(parent: Any) -> None:
