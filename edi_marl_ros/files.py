@@ -31,6 +31,12 @@ def find(name: str | Path, folder: str, suffix: str) -> Path:
     raise UserError(f"{str(name)!r} is neither a file nor a name shipped in {folder} ({', '.join(shipped)})")
 
 
+def check_suffix(option: str, path: Path, suffix: str) -> None:
+    """Stop if the file given for an option does not end in this suffix, in any letter case."""
+    if path.suffix.lower() != suffix:
+        raise UserError(f"{option} must name a {suffix} file, not {str(path)!r}")
+
+
 def reserve_file(path: Path) -> None:
     """Stop before work whose result would replace a file, or could not be written."""
     with writing(path):

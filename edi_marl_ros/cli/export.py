@@ -18,8 +18,7 @@ def run(arguments: Namespace) -> None:
     """Write the bag."""
     from edi_marl_ros.play.bags import export
 
-    if arguments.out.suffix.lower() != ".mcap":
-        raise UserError(f"--out must name a .mcap file, not {str(arguments.out)!r}")
+    files.check_suffix("--out", arguments.out, ".mcap")
     if not len(recording := runs.read(arguments.folder)):
         raise UserError(f"{arguments.folder} holds no finished episode")
     files.reserve_file(arguments.out)

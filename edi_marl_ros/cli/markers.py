@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 from edi_marl_ros import files
 from edi_marl_ros.cli import options
-from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.setup.fleet import load_fleet
 
 
@@ -19,8 +18,7 @@ def run(arguments: Namespace) -> None:
     from edi_marl_ros.camera.pictures.sheets import write_sheets
     from edi_marl_ros.camera.vision.layout import Layout
 
-    if arguments.out.suffix.lower() != ".pdf":
-        raise UserError(f"--out must name a .pdf file, not {str(arguments.out)!r}")
+    files.check_suffix("--out", arguments.out, ".pdf")
     layout = Layout.of(load_fleet(arguments.fleet))
     files.reserve_file(arguments.out)
     print(f"{arguments.out}: {write_sheets(layout, arguments.out)} pages; print them at 100%, not to fit the page")

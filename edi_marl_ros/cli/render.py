@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from edi_marl_ros import files
 from edi_marl_ros.cli import options
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
@@ -31,8 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Animate one episode."""
-    if arguments.out.suffix.lower() != ".gif":
-        raise UserError(f"--out must name a .gif file, not {str(arguments.out)!r}")
+    files.check_suffix("--out", arguments.out, ".gif")
     EPISODES.check("--episode", arguments.episode)
     episode = _recorded(arguments) if runs.is_run(arguments.model) else _played(arguments)
     print(f"{arguments.out}: {figures(episode.score)}, {episode.score['messages']:.0f} messages")

@@ -4,11 +4,12 @@ import time
 from itertools import islice, takewhile
 from pathlib import Path
 
+from edi_marl_ros import files
 from edi_marl_ros.camera.pictures.feeds import RATE, Frame, open_feed
 from edi_marl_ros.camera.pictures.findings import examine
 from edi_marl_ros.camera.pictures.rehearsal import photographer
 from edi_marl_ros.camera.vision.layout import Layout
-from edi_marl_ros.errors import Finding, UserError
+from edi_marl_ros.errors import Finding
 from edi_marl_ros.hardware.setup.fleet import load_fleet, locate
 from edi_marl_ros.nodes.graph.node import visit
 
@@ -19,8 +20,7 @@ PICTURES = 30
 
 def check_camera(file: str, picture: Path) -> list[Finding]:
     """Look through a fleet's camera for about a second, and save what it saw."""
-    if picture.suffix.lower() != ".png":
-        raise UserError(f"--picture must name a .png file, not {str(picture)!r}")
+    files.check_suffix("--picture", picture, ".png")
     layout = Layout.of(fleet := load_fleet(file))
     assert fleet.camera
     if fleet.emulator:
