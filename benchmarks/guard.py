@@ -21,7 +21,7 @@ from edi_marl_ros.nodes.graph.match import LATENCY, Match
 from edi_marl_ros.play.evaluate import begin
 from edi_marl_ros.play.score import add_step, no_score
 from edi_marl_ros.play.step import Snapshot, act, talk
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from support.floor import Faults, Floor
@@ -47,7 +47,7 @@ def fitted(name: str, seed: int, latency: float) -> Match:
     (kinds, size, speed), match = FLEETS[name], Match(seed=seed)
     if size is None:
         with tempfile.TemporaryDirectory() as folder:
-            return stage(Path(folder), match, kinds).match
+            return write_scene(Path(folder), match, kinds).match
     members = [Member(kind, "virtual") for kind in kinds.split(",")]
     robots = dict(zip(match.load().game.names, members, strict=True))
     return on_hardware(match, Fleet(robots, Arena(size), speed=speed, latency=latency))

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 import yaml
 
 from edi_marl_ros.errors import UserError, check_known, check_once, unknown
-from edi_marl_ros.settings import Keyword, OpenSettings, hints
+from edi_marl_ros.settings import Keyword, NotBlank, OpenSettings, hints
 
 MAX_BYTES = 200_000
 BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -113,6 +113,9 @@ def build(hint: Any, data: Any, key: str = "") -> Any:
     if hint == Keyword:
         return build(str, data, key).lower()
     if origin is Annotated:
+        for rule in arguments[1:]:
+            if isinstance(rule, NotBlank) and data == "":
+                raise UserError(f"{key} has no value; {rule.advice}")
         return build(arguments[0], data, key)
     if origin in (Union, UnionType):
         return None if _is_null(data) else build(arguments[0], data, key)

@@ -24,6 +24,13 @@ class Range:
             raise UserError(f"{name} must be from {self.low:,} to {self.high:,}, not {value}{reason}")
 
 
+@dataclass(frozen=True)
+class NotBlank:
+    """Marks an optional setting whose key must not be left without a value, because to omit it changes too much."""
+
+    advice: str
+
+
 Share = Annotated[float, Range(0, 1)]
 Keyword = Annotated[str, "in any letter case"]
 SEEDS = Range(0, 2**31 - 1)

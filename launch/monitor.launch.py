@@ -19,7 +19,7 @@ def actions(values: dict[str, str]) -> list[Process | Action]:
     if config.build(bool, values["rviz"], "rviz"):
         command = ["rviz2", "-d", str(files.share() / "config/rviz/tag.rviz")]
         command += ["--ros-args", "-r", f"/edi/markers:={values['namespace']}/edi/markers"]
-        started.append(ExecuteProcess(cmd=command, output="screen", on_exit=launching.ending("RViz")))
+        started.append(ExecuteProcess(cmd=command, output="screen", on_exit=launching.ends_launch("RViz")))
     return started
 
 

@@ -1,10 +1,13 @@
 import ast
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 ROOT = Path(__file__).parents[1]
@@ -31,12 +34,16 @@ def test_an_installation_finds_its_files_and_has_its_executables(tmp_path):
 
 
 def test_every_node_has_an_executable():
-    modules = {path.name: ast.parse(path.read_text()).body[0].module for path in (ROOT / "scripts").iterdir()}
-    nodes = [path for path in (ROOT / "edi_marl_ros").rglob("*.py") if "return serve(" in path.read_text()]
-    assert {*modules.values()} == {f"edi_marl_ros.{path.parent.name}.{path.stem}" for path in nodes} | {
-        "edi_marl_ros.cli"
-    }
-    assert all(callable(import_module(module).main) for module in modules.values())
+    served = {}
+    for path in (ROOT / "edi_marl_ros").rglob("*.py"):
+        for name in re.findall(r"^    serve\((\w+)\)$", path.read_text(), re.MULTILINE):
+            served[name] = import_module(f"edi_marl_ros.{path.parent.name}.{path.stem}")
+    for script in set((ROOT / "scripts").iterdir()) - {ROOT / "scripts/edi-marl"}:
+        with patch("edi_marl_ros.nodes.graph.node.serve") as serve:
+            runpy.run_path(str(script))
+        (node,) = serve.call_args.args
+        assert node is getattr(served.pop(node.__name__), node.__name__)
+    assert not served
 
 
 def test_the_manifest_names_every_ros_package_that_is_imported():

@@ -13,7 +13,7 @@ import numpy as np
 
 from edi_marl_ros.hardware.console.on_air import AirConsole
 from edi_marl_ros.hardware.setup.deployment import unsupervised
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.startup.processes import Running
 from edi_marl_ros.radio.air.keys import make_key
@@ -74,9 +74,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, free_domain():
         make_key(Path(scratch, "fleet.key"))
         (file := Path(scratch, "fleet.yaml")).write_text(FLEET)
-        crew = Crew(str(file), model="deliver", alone=True)
-        nodes = Running(replace(process, essential=True) for process in unsupervised(crew))
-        with nodes, AirConsole(crew, f"{scratch}/out") as console, Probe() as probe:
+        part = RadioPart(str(file), model="deliver", alone=True)
+        nodes = Running(replace(process, essential=True) for process in unsupervised(part))
+        with nodes, AirConsole(part, f"{scratch}/out") as console, Probe() as probe:
             for rate in options.rates:
                 measure(console, probe, rate, options.seconds)
 

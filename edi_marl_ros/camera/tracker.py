@@ -1,6 +1,5 @@
 """The `tracker` node: a fleet's camera as a motion capture."""
 
-import sys
 import time
 
 import cv2
@@ -22,6 +21,7 @@ class TrackerNode(PlainNode):
 
     def __init__(self) -> None:
         super().__init__("tracker", clock=True)
+        cv2.setNumThreads(1)
         part = self.settings(Part)
         fleet, names = part.load()
         self._tracker, self._arena = Tracker(Layout.of(fleet)), fleet.arena.frame
@@ -59,11 +59,5 @@ class TrackerNode(PlainNode):
                 self._since[name] = float("inf")
 
 
-def main() -> int:
-    """Run the node."""
-    cv2.setNumThreads(1)
-    return serve(TrackerNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(TrackerNode)

@@ -28,14 +28,13 @@ def run(arguments: Namespace) -> None:
     """Show the running fleet, and start and stop it."""
     from edi_marl_ros.hardware.console.on_air import AirConsole
     from edi_marl_ros.hardware.console.remote import connect
-    from edi_marl_ros.hardware.setup.unsupervised import Crew
+    from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 
     fleet = load_fleet(arguments.fleet) if arguments.fleet else None
     if fleet and fleet.radio:
-        match = Match(
-            arguments.model, arguments.prey, None, arguments.estimator, arguments.trigger or "", arguments.heartbeat
-        )
-        with AirConsole(Crew.of(match, arguments.fleet), arguments.out, arguments.port) as console:
+        shared = {key: getattr(arguments, key) for key in ("model", "prey", "estimator", "heartbeat")}
+        match = Match(trigger=arguments.trigger or "", **shared)
+        with AirConsole(RadioPart.of(match, arguments.fleet), arguments.out, arguments.port) as console:
             print(f"Recording in {console.record}", file=sys.stderr)
             Console(console).run()
         return

@@ -98,13 +98,13 @@ def _unsupervised(match: Match, arguments: Namespace) -> None:
     from edi_marl_ros.hardware.console.on_air import AirConsole
     from edi_marl_ros.hardware.console.session import operate
     from edi_marl_ros.hardware.setup.deployment import unsupervised
-    from edi_marl_ros.hardware.setup.unsupervised import Crew
+    from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 
-    crew = replace(Crew.of(match, arguments.fleet), alone=True)
-    console = AirConsole(crew, arguments.out)
+    part = replace(RadioPart.of(match, arguments.fleet), alone=True)
+    console = AirConsole(part, arguments.out)
     steps = match.episodes * console.plan.model.game.steps
     with processes.claim(console.fleet.root):
-        operate(unsupervised(crew), console, lambda: console.listener.steps >= steps)
+        operate(unsupervised(part), console, lambda: console.listener.steps >= steps)
     heard = {"steps": console.listener.steps, "messages": sum(console.listener.messages.values())}
     text = "{messages} messages in {steps} steps; what the team believed is in {record}"
     options.report(arguments, figures := heard | {"record": str(console.record)}, text.format(**figures))

@@ -1,7 +1,6 @@
 """The `adapter` node: a lab's camera, motion capture, localisation or odometry, as each robot's `pose`."""
 
 import math
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -90,10 +89,5 @@ class AdapterNode(PlainNode):
         adapter.wiring = miswired(self, fleet, adapter.name)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(AdapterNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(AdapterNode)

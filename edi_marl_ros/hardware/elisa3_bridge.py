@@ -1,6 +1,5 @@
 """The `elisa3_bridge` node: every Elisa-3 on one base station."""
 
-import sys
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -40,10 +39,5 @@ class Elisa3Bridge(Bridge):
         self.link(partial(Station, settings.addresses, settings.emulator), settings.robots, settings.fleet)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(Elisa3Bridge)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(Elisa3Bridge)

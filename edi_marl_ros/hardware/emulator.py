@@ -3,7 +3,6 @@
 import math
 import random
 import signal
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -73,6 +72,8 @@ class EmulatorNode(PlainNode):
     """A `Floor` with this machine's robots."""
 
     def __init__(self) -> None:
+        for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
+            signal.signal(number, signal.SIG_IGN)  # A terminal cannot suspend real robots either.
         super().__init__("emulator", clock=True)
         self.floor = Floor(self, *self.settings(Part).load())
         self.create_timer(MOCAP_PERIOD, self.floor.film)
@@ -86,12 +87,5 @@ class EmulatorNode(PlainNode):
         super().destroy_node()
 
 
-def main() -> int:
-    """Run the node. A terminal cannot suspend real robots, so it does not suspend these."""
-    for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):
-        signal.signal(number, signal.SIG_IGN)
-    return serve(EmulatorNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(EmulatorNode)

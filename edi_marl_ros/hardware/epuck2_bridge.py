@@ -1,6 +1,5 @@
 """The `epuck2_bridge` node: one e-puck2 over WiFi, named by its namespace."""
 
-import sys
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -31,10 +30,5 @@ class EPuck2Bridge(Bridge):
         self.link(partial(Connection, settings.host, settings.port), [self.robot], settings.fleet)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(EPuck2Bridge)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(EPuck2Bridge)

@@ -1,6 +1,5 @@
 """The `homing` node, which drives real robots to the starts where a simulator would put them."""
 
-import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -60,10 +59,5 @@ class HomingNode(LoopNode):
         return approach(pose, np.array(self._starts)[:, :2], self._radii, self._arena.size / 2, self._speed)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(HomingNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(HomingNode)

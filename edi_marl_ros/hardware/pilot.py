@@ -1,9 +1,7 @@
 """The `pilot` node: one robot that needs no supervisor, named by its namespace."""
 
-import sys
-
-from edi_marl_ros.hardware.setup.deployment import planned
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.deployment import radio_plan
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph.messages import STILL
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.radio.team.pilot import Pilot
@@ -15,11 +13,11 @@ class PilotNode(LoopNode):
     def __init__(self) -> None:
         super().__init__("pilot", clock=True, of_robot=True)
         self.need_wall_clock()
-        fleet, _ = (crew := self.settings(Crew)).load()
-        plan = planned(crew, fleet)
+        fleet, _ = (part := self.settings(RadioPart)).load()
+        plan = radio_plan(part, fleet)
         plan.model.game.seat(self.robot)
-        self.placement = plan.placement
-        self.pilot = Pilot(self, plan, self.robot, crew.staged, fleet.robots[self.robot].by_odometry)
+        self.placement = plan.match.placement
+        self.pilot = Pilot(self, plan, self.robot, part.staged, fleet.robots[self.robot].by_odometry)
         self.advance = self.pilot.advance
 
     def destroy_node(self) -> None:
@@ -28,10 +26,5 @@ class PilotNode(LoopNode):
         super().destroy_node()
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(PilotNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(PilotNode)

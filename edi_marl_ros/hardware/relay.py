@@ -1,16 +1,15 @@
 """The `relay` node: `cmd_vel` for users' own drivers, which may have no timeout of their own."""
 
-import sys
 from dataclasses import replace
 from functools import partial
 
-from edi_marl_ros.hardware.devices.bridge import Guarded
-from edi_marl_ros.hardware.devices.own import OwnDrivers, spare
+from edi_marl_ros.hardware.devices.bridge import DeviceNode
+from edi_marl_ros.hardware.devices.own_drivers import OwnDrivers, spare
 from edi_marl_ros.hardware.setup.fleet import Part
 from edi_marl_ros.nodes.graph.node import serve
 
 
-class RelayNode(Guarded):
+class RelayNode(DeviceNode):
     """The relay of this machine's robots."""
 
     def __init__(self) -> None:
@@ -24,10 +23,5 @@ class RelayNode(Guarded):
         self.drive(OwnDrivers(self, own), list(drivers), part.fleet, partial(spare, remapped))
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(RelayNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(RelayNode)

@@ -1,10 +1,8 @@
 """The `stage` node: goals and sensors for a rehearsal with no supervisor."""
 
-import sys
-
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD
-from edi_marl_ros.hardware.setup.deployment import planned
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.deployment import radio_plan
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph.node import PlainNode, serve
 from edi_marl_ros.radio.team.stage import Stage
 
@@ -14,16 +12,11 @@ class StageNode(PlainNode):
 
     def __init__(self) -> None:
         super().__init__("stage", clock=True)
-        fleet, names = (crew := self.settings(Crew)).load()
-        plan = planned(crew, fleet)
-        self.placement = plan.placement
+        fleet, names = (part := self.settings(RadioPart)).load()
+        plan = radio_plan(part, fleet)
+        self.placement = plan.match.placement
         self.create_timer(MOCAP_PERIOD, Stage(self, plan, names).turn)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(StageNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(StageNode)

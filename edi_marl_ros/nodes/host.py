@@ -1,7 +1,6 @@
 """The `host` node: many simulated robots in one process, each as a `robot` node of its own."""
 
 import math
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,8 +8,9 @@ from functools import partial
 from typing import Any
 
 from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.match import Lineup
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
-from edi_marl_ros.nodes.robot import RobotNode, RobotSettings
+from edi_marl_ros.nodes.robot import RobotNode
 from edi_marl_ros.nodes.startup import processes
 
 VISITS = 0.5
@@ -18,7 +18,7 @@ VISITS = 0.5
 
 
 @dataclass(frozen=True)
-class HostSettings(RobotSettings):
+class HostSettings(Lineup):
     """The robots' parameters, and which robots play here."""
 
     guests: tuple[str, ...] = ()
@@ -80,10 +80,5 @@ class HostNode(LoopNode):
             hear(broadcast)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(HostNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(HostNode)

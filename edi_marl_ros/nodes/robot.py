@@ -1,38 +1,23 @@
 """The `robot` node: one robot of any group, named by its namespace."""
 
-import sys
-from dataclasses import dataclass
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.parameter import Parameter
 
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.match import Lineup
 from edi_marl_ros.nodes.graph.messages import STILL
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.onboard.clocked import ClockedRobot
 from edi_marl_ros.nodes.onboard.lockstep import LockStepRobot
 from edi_marl_ros.nodes.onboard.roles import TeamMember
-from edi_marl_ros.settings import Settings
-
-
-@dataclass(frozen=True)
-class RobotSettings(Settings):
-    """All that a robot needs before it hears from the supervisor."""
-
-    model: str = "tag"
-    prey: str = ""
-    robots: int | None = None
-    estimator: str | None = None
-    names: tuple[str, ...] | None = None
-    clock: bool = False
 
 
 class RobotNode(LoopNode):
     """A `RobotLoop` with a live `threshold` parameter."""
 
-    schema = RobotSettings
+    schema = Lineup
 
     def __init__(self, **options: Any) -> None:
         super().__init__("robot", of_robot=True, **options)
@@ -40,7 +25,7 @@ class RobotNode(LoopNode):
         if not name:
             raise UserError("a robot is named by its namespace, as in `--ros-args -r __ns:=/robot_0`")
         self.clock = settings.clock
-        model = Match(settings.model, settings.prey, settings.robots, settings.estimator, names=settings.names).load()
+        model = settings.load()
         self.loop = loop = (ClockedRobot if self.clock else LockStepRobot)(self, model, name)
         self._member = loop.role if isinstance(loop.role, TeamMember) else None
         if self._member:
@@ -75,10 +60,5 @@ class RobotNode(LoopNode):
         return SetParametersResult(successful=True)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(RobotNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(RobotNode)

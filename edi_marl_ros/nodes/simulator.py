@@ -1,8 +1,6 @@
 """The `simulator` node: the embedded base."""
 
-import sys
-
-from edi_marl_ros.nodes.graph.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.graph.embedded_base import EmbeddedBase, Simulation
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.graph.placement import Placement
 
@@ -17,10 +15,5 @@ class SimulatorNode(LoopNode):
         self.advance = EmbeddedBase(self, simulation).advance
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(SimulatorNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(SimulatorNode)

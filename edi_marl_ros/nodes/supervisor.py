@@ -2,12 +2,8 @@
 
 import math
 import os
-import sys
 import time
-from collections.abc import Callable
 from functools import partial
-
-from std_srvs.srv import Trigger
 
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
@@ -31,25 +27,21 @@ class SupervisorNode(LoopNode):
         self._exposed = self.clock or os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST"
         if self._exposed:
             time.sleep(QUIET)
-            if self.count_publishers(topics.EPISODE.name(root=self.root)):
+            if self._supervisors():
                 raise processes.occupied()
         self.supervisor = supervisor = ClockedSupervisor(self, match) if self.clock else LockStepSupervisor(self, match)
         self.advance, self._settled = supervisor.advance, time.monotonic() + NEWCOMER
         self._lonely = self._settled
         self.say(f"recording in {supervisor.run.folder}")
         if isinstance(supervisor, ClockedSupervisor):
-            self._offer(topics.START, supervisor.start, "started")
-            self._offer(topics.STOP, partial(supervisor.halt, f"by {self.root}/{topics.STOP}"), "stopped")
+            self.offer(topics.START, supervisor.start, "started")
+            self.offer(topics.STOP, partial(supervisor.halt, f"by {self.root}/{topics.STOP}"), "stopped")
             if not match.autostart:
                 self.say(f"the robots stand still until Space in the console, or a call of {self.root}/{topics.START}")
 
     def turn(self, timeout: float = 0.1) -> None:
         """Supervise until the last episode is recorded."""
-        if (
-            self._exposed
-            and time.monotonic() < self._settled
-            and self.count_publishers(topics.EPISODE.name(root=self.root)) > 1
-        ):
+        if self._exposed and time.monotonic() < self._settled and self._supervisors() > 1:
             raise processes.occupied()
         if time.monotonic() > self._lonely:
             self._lonely = math.inf
@@ -63,18 +55,9 @@ class SupervisorNode(LoopNode):
         self.supervisor.stop()
         super().destroy_node()
 
-    def _offer(self, name: str, act: Callable[[], None], outcome: str) -> None:
-        def respond(*_: object) -> Trigger.Response:
-            act()
-            return Trigger.Response(success=True, message=outcome)
-
-        self.create_service(Trigger, name, respond)
-
-
-def main() -> int:
-    """Run the node."""
-    return serve(SupervisorNode)
+    def _supervisors(self) -> int:
+        return self.count_publishers(topics.EPISODE.name(root=self.root))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(SupervisorNode)

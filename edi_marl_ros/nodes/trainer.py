@@ -1,6 +1,5 @@
 """The `trainer` node: `edi-marl train`, with its progress on topics."""
 
-import sys
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -41,8 +40,9 @@ class TrainerNode(PlainNode):
         training = self.training
         if training.resume and not training.output:
             raise UserError("resume needs the run's folder as output")
-        out = Path(training.output).expanduser() if training.output else runs.reserve("", "train")
-        recipe = run_recipe(out, training.resume, training.config, {"updates": training.updates, "seed": training.seed})
+        out, changes = Path(training.output).expanduser(), {"updates": training.updates, "seed": training.seed}
+        recipe = run_recipe(out, training.resume, training.config, changes)
+        out = out if training.output else runs.reserve("", "train")
         try:
             train(recipe, out, resume=training.resume, device=training.device, report=self._report)
             self.say(f"trained; play it with `ros2 launch edi_marl_ros tag_sim.launch.py model:={out / 'model.npz'}`")
@@ -62,10 +62,5 @@ class TrainerNode(PlainNode):
             raise KeyboardInterrupt
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(TrainerNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(TrainerNode)

@@ -1,7 +1,6 @@
 """The `share_pose` node: one robot's pose to its teammates when they need it, and theirs back at full rate."""
 
 import math
-import sys
 import time
 from contextlib import ExitStack
 from dataclasses import fields
@@ -11,6 +10,7 @@ from edi_marl_ros.comm.poses import PoseReceiver
 from edi_marl_ros.nodes.graph.frames import Transform
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.graph.pose_sources import listen_to_pose
+from edi_marl_ros.radio.air.dropped import DropReport
 from edi_marl_ros.radio.air.udp import RadioSettings
 from edi_marl_ros.radio.sharing.carriers import OverDds, OverRadio
 from edi_marl_ros.radio.sharing.settings import Sharing
@@ -18,8 +18,6 @@ from edi_marl_ros.radio.sharing.teammates import Teammates
 
 POLL = 0.01
 """Seconds between looks at the radio, whose socket rclpy cannot wait for."""
-COMPLAINT_GAP = 10.0
-"""The fewest seconds between reports of dropped datagrams."""
 
 
 class SharePoseNode(LoopNode):
@@ -39,8 +37,8 @@ class SharePoseNode(LoopNode):
         else:
             self._carrier = OverDds(self)
         self._simulated = self.get_parameter("use_sim_time").value
-        self._audience, self._dropped, self._located = 0, 0, math.inf
-        self._publish_at = self._complain_at = 0.0
+        self._audience, self._located, self._publish_at = 0, math.inf, 0.0
+        self._drops = DropReport(self._carrier.dropped, self.say)
         self.say(f"sharing {settings.name}'s pose from `{settings.pose}` over {'the radio' if on_air else 'DDS'}")
 
     def advance(self) -> float:
@@ -61,9 +59,7 @@ class SharePoseNode(LoopNode):
                 name: found for name in self._teammates.frames if (found := self._receiver.estimate(name, now))
             }
             self._teammates.publish(self._stamp(), estimates)
-        if real >= self._complain_at and (dropped := sum(self._carrier.dropped.values())) != self._dropped:
-            self._dropped, self._complain_at = dropped, real + COMPLAINT_GAP
-            self.say("datagrams dropped so far: " + ", ".join(f"{n} {why}" for why, n in self._carrier.dropped.items()))
+        self._drops.update()
         return min(real + POLL, self._publish_at)
 
     def destroy_node(self) -> None:
@@ -96,10 +92,5 @@ class SharePoseNode(LoopNode):
         return self._stamp() if self._simulated else time.monotonic()
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(SharePoseNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(SharePoseNode)

@@ -17,7 +17,7 @@ WINDOW = 5.0
 """Seconds over which rates are taken, and for which a late pose is warned of."""
 
 
-class Watched:
+class WatchedRobot:
     """One robot. `state` is the topic of its broadcasts, if it is of the team."""
 
     def __init__(
@@ -62,7 +62,7 @@ class Watched:
             self.spoke.append(self._now())
 
 
-def status(robot: Watched, now: float, root: str = "") -> DiagnosticStatus:
+def status(robot: WatchedRobot, now: float, root: str = "") -> DiagnosticStatus:
     """Report a robot's rates, its oldest belief and its late poses. `root` is its run's namespace."""
 
     def rate(times: deque[float]) -> str:

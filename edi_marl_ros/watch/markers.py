@@ -14,7 +14,7 @@ from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.nodes.graph.messages import Outline
 from edi_marl_ros.nodes.graph.placement import UNMOVED, Placement
 from edi_marl_ros.nodes.graph.topics import FRAME, write_place
-from edi_marl_ros.watch.health import Watched
+from edi_marl_ros.watch.health import WatchedRobot
 
 RIPPLE_SECONDS = 0.75
 SMALL_TEAM = 4
@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 def markers(
-    robots: Sequence[Watched],
+    robots: Sequence[WatchedRobot],
     game: Outline,
     points: Sequence[Sequence[float]],
     now: float,
@@ -53,7 +53,7 @@ def markers(
     return [_marker(line, placement) for line in lines]
 
 
-def _robot(robots: Sequence[Watched], game: Outline, seat: int, now: float) -> Iterator[Line]:
+def _robot(robots: Sequence[WatchedRobot], game: Outline, seat: int, now: float) -> Iterator[Line]:
     robot, team, radius = robots[seat], game.robots, game.radii[seat]
     if robot.pose is None:
         return

@@ -1,6 +1,5 @@
 """The `watch` node: markers for RViz, signals to plot and `/diagnostics`. It only listens, and no run needs it."""
 
-import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +10,7 @@ from visualization_msgs.msg import MarkerArray
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Episode, Outline
 from edi_marl_ros.nodes.graph.node import PlainNode, serve
-from edi_marl_ros.watch.health import Watched, status
+from edi_marl_ros.watch.health import WatchedRobot, status
 from edi_marl_ros.watch.markers import markers
 from edi_marl_ros.watch.signals import Signals
 
@@ -29,17 +28,14 @@ class WatchNode(PlainNode):
         self.game: Outline | None = None
         self._announced: Episode | None = None
         self.points: Sequence[Sequence[float]] = ()
-        self.robots: list[Watched] = []
+        self.robots: list[WatchedRobot] = []
         self._markers = self.create_publisher(MarkerArray, MARKERS, 1)
         self._diagnostics = self.create_publisher(DiagnosticArray, DIAGNOSTICS, 10)
-        self.listen(topics.EPISODE, self._follow)
+        self.listen(topics.EPISODE, partial(setattr, self, "_announced"))
         self.listen(topics.POINTS, partial(setattr, self, "points"))
         self._own = {*self.subscriptions, *self.publishers}
         self._drawing = self.create_timer(FRAME_PERIOD, self._draw)
         self.create_timer(REPORT_PERIOD, self._report)
-
-    def _follow(self, episode: Episode) -> None:
-        self._announced = episode
 
     def turn(self, timeout: float = 0.1) -> None:
         """Take in what has arrived, and then any new episode, since that may change the subscriptions."""
@@ -60,7 +56,9 @@ class WatchNode(PlainNode):
         for publisher in set(self.publishers) - self._own:
             self.destroy_publisher(publisher)
         state, team = topics.state(episode.game.message), episode.game.robots
-        self.robots = [Watched(self, name, state if seat < team else None) for seat, name in enumerate(episode.names)]
+        self.robots = [
+            WatchedRobot(self, name, state if seat < team else None) for seat, name in enumerate(episode.names)
+        ]
         self.game, self._signals = episode.game, Signals(self, self.robots, episode.game)
         self._drawing.timer_period_ns = round(1e9 * FRAME_PERIOD * min(max(team / 16, 1), 8))
 
@@ -75,10 +73,5 @@ class WatchNode(PlainNode):
         self._diagnostics.publish(report)
 
 
-def main() -> int:
-    """Run the node."""
-    return serve(WatchNode)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    serve(WatchNode)

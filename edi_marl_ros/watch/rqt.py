@@ -40,10 +40,8 @@ def wait_for_run(node: PlainNode) -> str | None:
         node.turn()
         if episodes:
             names, game = episodes[-1].names, episodes[-1].game
-            text, nodes = (
-                perspective(names[: game.robots], game.metrics, node.root),
-                node.get_node_names_and_namespaces(),
-            )
+            text = perspective(names[: game.robots], game.metrics, node.root)
+            nodes = node.get_node_names_and_namespaces()
             plotted = all(map(node.count_publishers, PLOTTED.findall(text)))
             if plotted and all(("robot", f"{node.root}/{name}") in nodes for name in names):
                 return text

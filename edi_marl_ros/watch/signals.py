@@ -11,7 +11,7 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Outline
 from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.nodes.graph.topics import Topic
-from edi_marl_ros.watch.health import Watched
+from edi_marl_ros.watch.health import WatchedRobot
 
 Named = tuple[float, Mapping[str, float]]
 """A time, and values by name."""
@@ -33,7 +33,7 @@ SIGNALS, BELIEFS = (Topic(name, JointState, _write, _read, "watched") for name i
 class Signals:
     """Gathers the plain figures, and publishes them under the stamp of the pose that they came with."""
 
-    def __init__(self, node: PlainNode, robots: Sequence[Watched], game: Outline) -> None:
+    def __init__(self, node: PlainNode, robots: Sequence[WatchedRobot], game: Outline) -> None:
         self._node, self._team = node, robots[: game.robots]
         names = [robot.name for robot in self._team]
         self._values: dict[str, dict[str, float]] = {name: {} for name in ("edi", *names)}

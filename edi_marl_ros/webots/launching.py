@@ -21,7 +21,7 @@ from edi_marl_ros.nodes.startup import launching, processes
 from edi_marl_ros.nodes.startup.launching import Argument
 from edi_marl_ros.settings import Settings
 from edi_marl_ros.webots.checks import PORT, PORTS, check_webots
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 ARGUMENTS = (
     Argument("robot", "elisa3", "elisa3 or epuck, or one for each robot in the game's order, as in epuck,epuck,elisa3"),
@@ -51,7 +51,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
     options: Options = config.build(Options, {field.name: values[field.name] for field in fields(Options)})
     folder = tempfile.TemporaryDirectory(prefix="edi_marl_ros-")
     pause = options.mode == "pause"
-    scene = stage(Path(folder.name), launching.match(values, base="webots"), options.robot, pause)
+    scene = write_scene(Path(folder.name), launching.match(values, base="webots"), options.robot, pause)
     if not (options.gui or os.environ.get("DISPLAY")):
         os.environ["WEBOTS_OFFSCREEN"] = "1"
     if problems := [text for ok, text in check_webots(options.port) if not ok]:
@@ -74,7 +74,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
         mode="realtime" if pause else options.mode,  # Webots lets no driver connect before its first step.
         port=port,
         additional_env={"TMPDIR": "/tmp", "WEBOTS_TMPDIR": "/tmp"},  # The drivers look nowhere else.
-        on_exit=launching.ending("Webots"),
+        on_exit=launching.ends_launch("Webots"),
         sigterm_timeout=str(grace),
     )
     drivers = [
@@ -82,7 +82,7 @@ def actions(values: Mapping[str, str]) -> list[processes.Process | Action]:
             robot_name=name,
             port=port,
             parameters=[{"robot_description": str(path)}],
-            on_exit=launching.ending(f"the driver of {name}"),
+            on_exit=launching.ends_launch(f"the driver of {name}"),
             sigterm_timeout=str(grace),
         )
         for name, path in scene.descriptions.items()

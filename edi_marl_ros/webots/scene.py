@@ -32,7 +32,7 @@ class Scene(NamedTuple):
     """The URDF that names each Webots robot's plugin."""
 
 
-def stage(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False) -> Scene:
+def write_scene(folder: Path, match: Match, robot: str = "elisa3", pause: bool = False) -> Scene:
     """Write the files under `folder`. `robot` is one kind for all, or one for each robot in the game's order.
 
     With `pause`, the simulation pauses itself at its first tick.

@@ -9,7 +9,7 @@ from rclpy.qos import qos_profile_sensor_data
 from support.graph import Probe
 from support.lab import save_fleet
 
-from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.hardware.setup.deployment import device_nodes
 from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.graph.frames import STATIC, Link, Transform
 from edi_marl_ros.nodes.graph.messages import CHECKING, Pose
@@ -40,7 +40,7 @@ FLEET = {
 @pytest.fixture
 def lab(domain, tmp_path):
     file = save_fleet(FLEET, tmp_path)
-    with Probe() as probe, Running(base(file, ["predator_0", "predator_1"])) as running:
+    with Probe() as probe, Running(device_nodes(file, ["predator_0", "predator_1"])) as running:
         probe.placement = load_fleet(file).arena.placement
         yield probe, running.children["relay"]
 
@@ -101,7 +101,7 @@ def test_a_robots_own_localisation_may_be_a_topic_of_any_pose(lab):
 
 def test_the_shipped_turtlebots_are_followed_through_tf(domain):
     pytest.importorskip("tf2_msgs")
-    with Probe(namespace="game") as probe, Running(base("turtlebot3", ["tb3_1"])[:1]):
+    with Probe(namespace="game") as probe, Running(device_nodes("turtlebot3", ["tb3_1"])[:1]):
         poses, send = probe.collect(POSE, "tb3_1"), probe.sender(tf_topic("/tb3_1/tf"))
         frames = probe.collect(tf_topic())
         probe.sender(tf_topic("/tb3_1/tf", static=True))([Link("map", "odom", Transform(STATIC, (2.1, 0, 0)))])

@@ -7,7 +7,7 @@ from support.lab import mixed_fleet, save_fleet
 
 from edi_marl_ros.hardware.emulator import MOCAP_PERIOD, Floor
 from edi_marl_ros.hardware.setup import checkup
-from edi_marl_ros.hardware.setup.deployment import base
+from edi_marl_ros.hardware.setup.deployment import device_nodes
 from edi_marl_ros.hardware.setup.fleet import load_fleet
 from edi_marl_ros.nodes.startup.processes import Running
 
@@ -33,7 +33,7 @@ def test_a_nudge_finds_a_wrong_marker_and_swapped_robots(entries, tmp_path, monk
     entries["robots"]["predator_0"]["marker"] = [0, 0, 20]
     entries["robots"]["predator_1"]["address"], entries["robots"]["prey"]["address"] = 3657, 3656
     file = save_fleet(entries, tmp_path)
-    nodes = [process for process in base(file, truth.names) if process.name != "emulator"]
+    nodes = [process for process in device_nodes(file, truth.names) if process.name != "emulator"]
     with Probe() as probe, Floor(probe, truth, truth.names) as floor, Running(nodes):
         probe.create_timer(MOCAP_PERIOD, floor.film)
         examiner = checkup.Examiner(probe, load_fleet(file))

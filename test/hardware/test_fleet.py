@@ -24,7 +24,8 @@ def changed(**changes):
     [
         ({"namespace": "bench a"}, "namespace must be a ROS name"),
         ({"arena": {"size": 2000}}, "in metres"),
-        ({"emulator": ""}, "emulator has no port"),
+        ({"emulator": ""}, "emulator has no value; give a port to rehearse"),
+        ({"radio": ""}, "radio has no value"),
         ({"arena": {"up": "x"}}, "choose from z, y"),
         ({"arena": {"rotaton": 3}}, "did you mean 'arena.rotation'"),
         ({"prey": {"address": 3656}}, "3656 is given twice"),

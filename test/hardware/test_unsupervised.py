@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import os
 import socket
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from support.team import virtual_fleet
 import edi_marl_ros as edi
 from edi_marl_ros.hardware.console.on_air import AirConsole
 from edi_marl_ros.hardware.setup.fleet import load_fleet
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.startup.processes import Running
 from edi_marl_ros.radio.air.keys import make_key
@@ -36,7 +37,7 @@ def test_a_launched_machine_obeys_the_console_on_the_air_also_after_a_flood(flee
     processes = described("tag_robots.launch.py", fleet=fleet, model="deliver")
     assert [process.name for process in processes] == ["radio", "stage", "a", "b", "adapter"]
     (_, robots), (_, own) = load_fleet(fleet).radio.destinations()
-    console = AirConsole(Crew(fleet, model="deliver"), str(tmp_path / "out"), own)
+    console = AirConsole(RadioPart(fleet, model="deliver"), str(tmp_path / "out"), own)
     with Running(replace(p, essential=True) for p in processes) as running, console, Probe() as probe:
         poses, commands = probe.collect(topics.POSE, "a"), probe.collect(topics.CMD_VEL, "a")
 
@@ -69,6 +70,14 @@ def test_the_demo_plays_once_a_script_starts_it_and_records_the_beliefs(fleet, t
             demo.terminate()
     with (tmp_path / "out" / "beliefs.csv").open() as file:
         assert len(list(csv.DictReader(file))) == 2 * result["steps"] >= 6
+
+
+def test_a_labs_static_peers_do_not_join_the_machines_graphs(fleet, monkeypatch):
+    """In a joined graph, each radio would hear its own robots' messages back from the other, and send them again."""
+    monkeypatch.setenv("ROS_STATIC_PEERS", "127.0.0.2")
+    for process in described("tag_robots.launch.py", fleet=fleet, model="deliver", only="a"):
+        environment = os.environ | process.variables
+        assert (environment["ROS_AUTOMATIC_DISCOVERY_RANGE"], environment["ROS_STATIC_PEERS"]) == ("LOCALHOST", "")
 
 
 def test_a_rehearsal_cannot_start_real_robots(fleet, tmp_path):

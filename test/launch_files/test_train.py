@@ -36,6 +36,13 @@ def test_the_trainer_reports_on_topics_and_can_be_interrupted(tmp_path):
     assert 0 < progress[0] < 1
 
 
+def test_a_bad_recipe_leaves_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with processes.Running(described("train.launch.py", config="nonesuch")) as graph:
+        assert graph.children["trainer"].wait(DEADLINE) == processes.REFUSED
+    assert not any(tmp_path.iterdir())
+
+
 def test_without_torch_training_finds_the_checkouts_python_or_says_how_to_make_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(processes, "find_spec", lambda name: None)

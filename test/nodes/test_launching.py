@@ -5,6 +5,7 @@ import pytest
 from support.graph import launch_file
 
 from edi_marl_ros import UserError
+from edi_marl_ros.comm.belief import FIELD_RULES
 from edi_marl_ros.nodes.startup.processes import Process
 
 
@@ -39,6 +40,13 @@ def test_what_ros2_launch_would_ignore_is_refused(monkeypatch, arguments, cause)
 def test_the_arguments_of_launch_itself_and_of_an_including_file_pass(monkeypatch):
     assert start(monkeypatch, "tag_sim.launch.py", "seed:=1", "launch-prefix:=gdb")["seed"] == "1"
     assert start(monkeypatch, "mine.launch.py", "seed:=2", "camera:=on")["seed"] == "2"
+
+
+def test_the_help_names_every_shipped_trigger_and_estimator():
+    with launch_file("tag_sim.launch.py") as file:
+        texts = {name: text for name, _, text in file["launching"].MATCH}
+    assert all(name in texts["trigger"] for name in ("learned", "never", "near", "moved", "changed", "blocking"))
+    assert all(name in texts["estimator"] for name in ("hold", "line", *FIELD_RULES))
 
 
 def test_a_namespace_and_remappings_reach_a_node_but_leave_a_simulation_off_real_wheels(monkeypatch):

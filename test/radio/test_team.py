@@ -14,7 +14,7 @@ from edi_marl_ros.comm.fields import Field
 from edi_marl_ros.comm.message import Message
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.radio.air.datagram import Kind
-from edi_marl_ros.radio.team.local import NEARBY, reading
+from edi_marl_ros.radio.team.local_topics import NEARBY, reading
 
 TRIO, TAG = ["a", "b", "c"], ["predator_0", "predator_1", "prey"]
 

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from dataclasses import replace
 
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.base import EmbeddedBase, Simulation
+from edi_marl_ros.nodes.graph.embedded_base import EmbeddedBase, Simulation
 from edi_marl_ros.nodes.onboard.clocked import ClockedRobot
 from edi_marl_ros.nodes.onboard.lockstep import LockStepRobot
 from edi_marl_ros.nodes.supervision.clocked import ClockedSupervisor

@@ -10,16 +10,16 @@ from support.air import KEY
 
 from edi_marl_ros import config
 from edi_marl_ros.hardware.devices.gate import Gate
-from edi_marl_ros.hardware.setup.deployment import planned
+from edi_marl_ros.hardware.setup.deployment import radio_plan
 from edi_marl_ros.hardware.setup.fleet import Fleet
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import STILL, Pose
 from edi_marl_ros.nodes.graph.placement import UNMOVED
 from edi_marl_ros.radio.air.radio import Radio
 from edi_marl_ros.radio.team.gateway import Gateway
 from edi_marl_ros.radio.team.listener import Listener
-from edi_marl_ros.radio.team.local import RUN
+from edi_marl_ros.radio.team.local_topics import RUN
 from edi_marl_ros.radio.team.pilot import Pilot
 from edi_marl_ros.radio.team.stage import Stage
 
@@ -86,7 +86,7 @@ class Machine:
 
     def __init__(self, team, name, **options):
         graph, plan, now = defaultdict(list), team.plan, team.clock()
-        self.graph, self.bus = graph, Local(lambda _: graph, plan.placement)
+        self.graph, self.bus = graph, Local(lambda _: graph, plan.match.placement)
         self.gate = Gate(Local(lambda _: graph, team.fleet.arena.placement), team.fleet, name, now)
         self.gateway = Gateway(self.bus, plan, [name], Radio(KEY, team.medium(name), clock=now), now)
         self.pilot = Pilot(self.bus, plan, name, staged=True, now=now, **options)
@@ -103,7 +103,7 @@ class Team:
 
     def __init__(self, fleet, medium=None, delay=0, seed=0, log=None, **played):
         self.fleet, self.medium, self.random = config.build(Fleet, fleet), medium or Ether(), random.Random(seed)
-        self.plan, self.time = planned(Crew("", seed=seed, **played), self.fleet), 0.0
+        self.plan, self.time = radio_plan(RadioPart("", seed=seed, **played), self.fleet), 0.0
         self.names = self.plan.model.game.names
         self.places = {name: self.fleet.start(name)[:] for name in self.names}
         self.wheels = {name: deque([STILL] * (delay + 1), delay + 1) for name in self.names}
@@ -112,7 +112,7 @@ class Team:
         self.console = self.another_console("console", log)
         self.consoles = [self.console]
         truth, nobody = defaultdict(list), defaultdict(list)
-        bus = Local(lambda _: truth, self.plan.placement)
+        bus = Local(lambda _: truth, self.plan.match.placement)
         self._run, true = bus.sender(RUN), Local(lambda _: truth, self.fleet.arena.placement)
         self._show = {name: true.sender(topics.POSE, name) for name in self.names}
         bus.sender = Local(lambda name: self.machines[name].graph if name in self.machines else nobody).sender

@@ -16,19 +16,20 @@ from edi_marl_ros.nodes.graph.messages import Broadcast, Outline, Pose
 from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.watch import node as watch
-from edi_marl_ros.watch.health import Watched, status
+from edi_marl_ros.watch.health import WatchedRobot, status
 from edi_marl_ros.watch.markers import markers
 from edi_marl_ros.watch.rqt import perspective, wait_for_run
 from edi_marl_ros.watch.signals import BELIEFS, SIGNALS
 
 
 class Stage:
-    """Watched robots on a clock and topics that the test works by hand."""
+    """WatchedRobot robots on a clock and topics that the test works by hand."""
 
     def __init__(self, predators):
         self.now, self.callbacks, game = 0.0, {}, Game(predators)
         self.robots = [
-            Watched(self, name, topics.STATE if name in game.team else None, lambda: self.now) for name in game.names
+            WatchedRobot(self, name, topics.STATE if name in game.team else None, lambda: self.now)
+            for name in game.names
         ]
         self.game = Outline.of(game)
 

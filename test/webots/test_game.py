@@ -18,7 +18,7 @@ from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.play import evaluate, runs
 from edi_marl_ros.play.step import Snapshot
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 pytestmark = pytest.mark.usefixtures("domain")
 
@@ -78,7 +78,7 @@ def test_six_predators_of_two_kinds_play_in_stretched_time(tmp_path):
 
 
 def test_plugins_in_their_own_processes_play_and_all_end_on_ctrl_c(tmp_path, port):
-    scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz"), output=str(tmp_path / "run")))
+    scene = write_scene(tmp_path, Match(small_model(tmp_path / "m.npz"), output=str(tmp_path / "run")))
     path = os.pathsep.join(map(str, Path(__file__).parents[1:3]))
 
     def start(*arguments, **variables):

@@ -19,7 +19,7 @@ from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import STILL, Broadcast
 from edi_marl_ros.nodes.graph.node import PlainNode
 from edi_marl_ros.webots import plugins
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 NAMES, MIXED = Game().names, "epuck,elisa3,elisa3"
 LANES = [(0.0, -0.6, 0.0), (0.0, 0.0, 0.0), (0.0, 0.6, 0.0)]
@@ -62,7 +62,7 @@ class Rig(PlainNode):
 def rig(tmp_path):
     @contextmanager
     def start(robot="elisa3", pause=False):
-        scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")), robot, pause)
+        scene = write_scene(tmp_path, Match(small_model(tmp_path / "m.npz")), robot, pause)
         shipped = files.share() / "worlds/tag.wbt" if robot == "elisa3" else None
         with Session(scene, shipped) as session:
             robots = Rig(scene, session)
@@ -171,13 +171,13 @@ def test_a_wait_for_a_command_has_a_deadline(rig, monkeypatch):
 
 
 def test_a_driver_on_the_wrong_robot_exits(tmp_path):
-    scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")))
+    scene = write_scene(tmp_path, Match(small_model(tmp_path / "m.npz")))
     with pytest.raises(SystemExit, match="driver of prey was connected to predator_0"):
         Driver(Supervisor(Engine(scene.world), "predator_0"), scene.descriptions["prey"], print)
 
 
 def test_an_unexpected_error_is_not_swallowed(tmp_path):
-    scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz")))
+    scene = write_scene(tmp_path, Match(small_model(tmp_path / "m.npz")))
     scene.descriptions["prey"].write_text(scene.descriptions["prey"].read_text().replace("pid>", "other>"))
     with pytest.raises(SystemExit, match="KeyError"):
         Driver(Supervisor(Engine(scene.world), "prey"), scene.descriptions["prey"], print)

@@ -13,7 +13,7 @@ from edi_marl_ros.motion.body import load_body
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.webots import world
 from edi_marl_ros.webots.proto import MOTORS, PROTOS
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 SHIPPED = files.share() / "worlds/tag.wbt"
 MIXED = dict(zip(Game(6).names, ["epuck", "elisa3"] * 4, strict=False))
@@ -81,7 +81,7 @@ def test_a_proto_has_the_figures_of_its_config(tmp_path, kind):
 
 
 def test_each_webots_robot_gets_one_driver_and_the_led_no_topic(tmp_path):
-    scene = stage(tmp_path, Match(small_model(tmp_path / "m.npz", predators=3)), "EPuck, elisa3,elisa3,epuck")
+    scene = write_scene(tmp_path, Match(small_model(tmp_path / "m.npz", predators=3)), "EPuck, elisa3,elisa3,epuck")
     robots = {node.one("name"): node for node in vrml.read(scene.world) if node.kind == "Robot"}
     assert robots.keys() == scene.descriptions.keys()
     descriptions = [ET.parse(scene.descriptions[name]) for name in Game(3).names]
@@ -91,7 +91,7 @@ def test_each_webots_robot_gets_one_driver_and_the_led_no_topic(tmp_path):
 
 @pytest.mark.parametrize(("robot", "stretch"), [("elisa3", 1), ("epuck", 4.36), ("elisa3,elisa3,epuck", 4.36)])
 def test_time_stretches_to_the_slowest_robot(tmp_path, robot, stretch):
-    assert stage(tmp_path, Match(small_model(tmp_path / "m.npz")), robot).match.stretch == stretch
+    assert write_scene(tmp_path, Match(small_model(tmp_path / "m.npz")), robot).match.stretch == stretch
 
 
 @pytest.mark.parametrize(
@@ -105,11 +105,11 @@ def test_time_stretches_to_the_slowest_robot(tmp_path, robot, stretch):
 )
 def test_a_fleet_that_cannot_play_is_refused(tmp_path, predators, robot, message):
     with pytest.raises(UserError, match=message):
-        stage(tmp_path, Match(small_model(tmp_path / "m.npz", predators=predators)), robot)
+        write_scene(tmp_path, Match(small_model(tmp_path / "m.npz", predators=predators)), robot)
 
 
 def test_robots_wider_than_their_guard_keeps_them_apart_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(type(Game().task), "keep_apart", 0.06)
     monkeypatch.setattr(Game, "_check_groups", lambda _: None)
     with pytest.raises(UserError, match=r"0\.074 m wide"):
-        stage(tmp_path, Match(small_model(tmp_path / "m.npz")), "epuck")
+        write_scene(tmp_path, Match(small_model(tmp_path / "m.npz")), "epuck")

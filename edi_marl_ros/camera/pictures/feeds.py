@@ -15,7 +15,7 @@ from sensor_msgs.msg import Image
 
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.hardware.setup.camera import Camera
-from edi_marl_ros.hardware.setup.member import TOPIC
+from edi_marl_ros.nodes.graph.names import FULL_NAME
 from edi_marl_ros.nodes.graph.topics import seconds
 
 RATE = 30
@@ -50,7 +50,7 @@ def open_feed(node: Node, wait: Callable[[], None], camera: Camera, folder: Path
         return _device(camera)
     if (path := folder / Path(camera.source).expanduser()).is_file():
         return _video(path)
-    if TOPIC.fullmatch(camera.source):
+    if FULL_NAME.fullmatch(camera.source):
         return _topic(node, wait, camera.source)
     raise UserError(f"camera.source {camera.source!r} is not a device such as 0, a full topic name or a file")
 

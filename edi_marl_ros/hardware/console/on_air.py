@@ -1,16 +1,12 @@
 """The console of a fleet with a radio: its beacon, its record, and the two services for scripts on its machine."""
 
 import os
-from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 from typing import Self
 
-from std_srvs.srv import Trigger
-
 from edi_marl_ros import files
-from edi_marl_ros.hardware.setup.deployment import planned
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.deployment import radio_plan
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import Status
 from edi_marl_ros.nodes.graph.node import visit
@@ -22,11 +18,11 @@ from edi_marl_ros.radio.team.listener import Listener
 class AirConsole(ExitStack):
     """A `Remote` while it is entered. It records in a new `folder`, by default one under `runs`."""
 
-    def __init__(self, crew: Crew, folder: str = "", port: int | None = None) -> None:
+    def __init__(self, part: RadioPart, folder: str = "", port: int | None = None) -> None:
         super().__init__()
-        self.fleet, _ = crew.load()
-        self.plan, self._folder = planned(crew, self.fleet), folder
-        self._radio = crew.open(self.fleet, console=True, port=port)
+        self.fleet, _ = part.load()
+        self.plan, self._folder = radio_plan(part, self.fleet), folder
+        self._radio = part.open(self.fleet, console=True, port=port)
         processes.localhost()
 
     def __enter__(self) -> Self:
@@ -36,8 +32,8 @@ class AirConsole(ExitStack):
             with files.writing(self.record):
                 self.listener = Listener(self.plan, radio, opened.enter_context(self.record.open("w", newline="")))
             self._node = opened.enter_context(visit(f"console_{os.getpid()}", self.fleet.root or "/"))
-            for name, act in ((topics.START, self.start), (topics.STOP, self.stop)):
-                self._node.create_service(Trigger, name, partial(_respond, act))
+            self._node.offer(topics.START, self.start)
+            self._node.offer(topics.STOP, self.stop)
             self.push(opened.pop_all())
         return self
 
@@ -58,8 +54,3 @@ class AirConsole(ExitStack):
         """Answer the services for up to `timeout` seconds, then serve the radio."""
         self._node.turn(timeout)
         self.listener.turn()
-
-
-def _respond(act: Callable[[], None], *_: object) -> Trigger.Response:
-    act()
-    return Trigger.Response(success=True)

@@ -59,5 +59,5 @@ class RosRemote:
 @contextmanager
 def connect(root: str = "") -> Iterator[RosRemote]:
     """Join the run in a namespace of this ROS domain, as its console."""
-    with visit(f"console_{os.getpid()}", f"/{root.strip('/')}") as node:
+    with visit(f"console_{os.getpid()}", root or "/") as node:
         yield RosRemote(node)

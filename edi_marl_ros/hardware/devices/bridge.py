@@ -20,7 +20,7 @@ DELIVERED = 0.7
 """Seconds for which a link must carry a stop without failing, which outlasts every device's timeout."""
 
 
-class Guarded(PlainNode):
+class DeviceNode(PlainNode):
     """A node that passes `cmd_vel` to a device through a `Driver`."""
 
     def drive(self, device: Device, robots: Sequence[str], fleet: str, spare: Callable[[], Device]) -> None:
@@ -81,7 +81,7 @@ class Guarded(PlainNode):
             watchdog.held = False
 
 
-class Bridge(Guarded):
+class Bridge(DeviceNode):
     """One whose device answers."""
 
     def link(self, device: Callable[[], Device], robots: Sequence[str], fleet: str) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from edi_marl_ros.hardware.devices.device import Watchdog
 from edi_marl_ros.hardware.setup.fleet import Fleet
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import CHECKING, DRIVING, STILL, Command, Pose
+from edi_marl_ros.nodes.graph.latest import Latest
+from edi_marl_ros.nodes.graph.messages import CHECKING, DRIVING, STILL, Command
 from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
 
 
@@ -21,20 +22,17 @@ class Gate(Watchdog):
         super().__init__(now)
         self._speed, self._wheels = fleet.speed, fleet.robots[name].body.wheels
         self._fence = fleet.arena.size / 2 + fleet.arena.fence
-        self._history, self._phase = PoseHistory(fleet.speed), ("", -math.inf)
-        self._halted = -math.inf
-        bus.listen(topics.HALT, self._halt)
-        bus.listen(topics.PHASE, self._pulsed)
-        bus.listen(topics.POSE, self._located, name)
+        self._history, self._phase = PoseHistory(fleet.speed), Latest("", now)
+        self._halt = Latest("", now)
+        bus.listen(topics.HALT, self._halt.put)
+        bus.listen(topics.PHASE, self._phase.put)
+        bus.listen(topics.POSE, lambda pose: self._history.add(pose, now()), name)
         bus.listen(topics.CMD_VEL, self.feed, name)
 
     @property
     def phase(self) -> str:
         """The supervisor's phase, or nothing while it is silent. A call for a stop holds before it has answered."""
-        phase, heard = self._phase
-        if self.now() - self._halted < FRESH:
-            return "stopped"
-        return phase if self.now() - heard < FRESH else ""
+        return "stopped" if self._halt.fresh() is not None else self._phase.fresh() or ""
 
     @property
     def command(self) -> Command:
@@ -51,12 +49,3 @@ class Gate(Watchdog):
         """Whether the robot's node has fallen silent, in words. That stops the game, so it cannot rejoin unasked."""
         silent = FRESH < self.now() - self._latest[1] < math.inf and self.phase not in ("", CHECKING)
         return "its node is silent" if silent else ""
-
-    def _halt(self, _: str) -> None:
-        self._halted = self.now()
-
-    def _pulsed(self, phase: str) -> None:
-        self._phase = phase, self.now()
-
-    def _located(self, pose: Pose) -> None:
-        self._history.add(pose, self.now())

@@ -35,7 +35,10 @@ def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:
     yield True, f"{file}: {len(fleet.names)} robots in an arena of {fleet.arena.size} m, at {fleet.speed} m/s"
     if fleet.emulator:
         processes.localhost()
-    nodes = [replace(node, essential=True) for node in (*deployment.base(file, fleet.names), *deployment.tracker(file))]
+    nodes = [
+        replace(node, essential=True)
+        for node in (*deployment.device_nodes(file, fleet.names), *deployment.tracker(file))
+    ]
     with processes.claim(fleet.root), processes.Running(nodes) as running, visit("doctor", fleet.root) as node:
         examiner = Examiner(node, fleet)
         examiner.wait(PATIENCE)

@@ -9,9 +9,9 @@ from edi_marl_ros.config import listed
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.hardware.setup.fleet import Fleet, load_fleet, locate
-from edi_marl_ros.hardware.setup.unsupervised import Crew
+from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph.match import Match, least_stretch
-from edi_marl_ros.nodes.startup.processes import LOCAL_NODES, Process, team
+from edi_marl_ros.nodes.startup.processes import LOCAL_DISCOVERY, LOCAL_NODES, Process, team
 from edi_marl_ros.radio.team.plan import Plan
 
 SUPERVISOR = "supervisor"
@@ -21,7 +21,7 @@ GAP = 0.005
 """Metres that must be left between two robots that are as near as their task needs."""
 
 
-def seated(match: Match, fleet: Fleet) -> Match:
+def assign_parts(match: Match, fleet: Fleet) -> Match:
     """Give each robot of a fleet its place in the game, which takes the fleet's size if the model plays any.
 
     A robot with one of the game's own names takes that place. The others take what is left, in the file's order.
@@ -33,7 +33,7 @@ def seated(match: Match, fleet: Fleet) -> Match:
         if match.robots:
             raise UserError(f"{mismatch}; leave out `robots`, since the fleet sets the team's size")
         try:
-            return seated(replace(match, robots=max(len(fleet.names) - others, 1)), fleet)
+            return assign_parts(replace(match, robots=max(len(fleet.names) - others, 1)), fleet)
         except UserError as error:
             raise UserError(f"{mismatch}: {error}") from None
     rest = (name for name in fleet.names if name not in game.names)
@@ -42,7 +42,7 @@ def seated(match: Match, fleet: Fleet) -> Match:
 
 def on_hardware(match: Match, fleet: Fleet) -> Match:
     """Fit a match to a fleet: its robots, its scale, and as slow as its slowest robot and its speed limit."""
-    match = seated(match, fleet)
+    match = assign_parts(match, fleet)
     game, half_side = match.load().game, fleet.arena.size / 2
     bodies, scale = [fleet.robots[name].body for name in game.names], half_side / game.arena
     radii = tuple(body.radius for body in bodies)
@@ -64,12 +64,12 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
     )
 
 
-def planned(crew: Crew, fleet: Fleet) -> Plan:
-    """Fit what a crew plays to its fleet, for robots with no supervisor."""
-    return Plan.of(on_hardware(crew.match, fleet))
+def radio_plan(part: RadioPart, fleet: Fleet) -> Plan:
+    """Fit what a part plays to its fleet, for robots with no supervisor."""
+    return Plan.of(on_hardware(part.match, fleet))
 
 
-def base(file: str, names: Sequence[str]) -> list[Process]:
+def device_nodes(file: str, names: Sequence[str]) -> list[Process]:
     """Describe what joins some robots' `cmd_vel` and `pose` to their devices.
 
     A bridge or relay that dies is started again. Its deadman has stopped the robots meanwhile.
@@ -105,7 +105,7 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
     if fleet.radio:
         if match.episodes or match.output:
             raise UserError("a fleet with `radio` has no episodes and no output: its console starts, stops and records")
-        return unsupervised(replace(Crew.of(match, file), robots=tuple(listed(only.lower()))))
+        return unsupervised(replace(RadioPart.of(match, file), robots=tuple(listed(only.lower()))))
     known = [SUPERVISOR, *fleet.names]
     chosen = listed(only.lower()) or known
     check_known("name in only:=", chosen, known)
@@ -117,26 +117,28 @@ def deploy(match: Match, file: str, only: str = "") -> list[Process]:
         processes.append(Process("homing", "edi_marl_ros.hardware.homing", seats).within(fleet.root))
         processes += tracker(file)
     if robots := [name for name in fleet.names if name in chosen]:
-        processes += base(file, robots)
+        processes += device_nodes(file, robots)
     if len(processes) > LOCAL_NODES and os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") == "LOCALHOST":
         raise UserError(f"this fleet needs {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
     return processes
 
 
-def unsupervised(crew: Crew) -> list[Process]:
+def unsupervised(part: RadioPart) -> list[Process]:
     """Describe one machine of a fleet with a radio. Its nodes find no other machine's, and each is started again."""
-    fleet, names = crew.load()
-    plan = planned(crew, fleet)
+    fleet, names = part.load()
+    plan = radio_plan(part, fleet)
     staged = fleet.rehearsal and (plan.by_messages or len(names) == len(fleet.names))
-    parameters = asdict(replace(crew, robots=tuple(names), staged=staged))
+    parameters = asdict(replace(part, robots=tuple(names), staged=staged))
     own = [_node(name, parameters) for name in ("radio", *["stage"] * staged)]
     own += [Process(name, "edi_marl_ros.hardware.pilot", parameters, name) for name in names]
-    processes = [replace(process.within(fleet.root), essential=False) for process in own] + base(crew.fleet, names)
+    processes = [replace(process.within(fleet.root), essential=False) for process in own] + device_nodes(
+        part.fleet, names
+    )
     if any(fleet.robots[name].on_camera for name in names):
-        processes += tracker(crew.fleet)
+        processes += tracker(part.fleet)
     if len(processes) > LOCAL_NODES:
         raise UserError(f"this machine would need {len(processes)} nodes, and localhost discovery serves {LOCAL_NODES}")
-    return [replace(process, environment={"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}) for process in processes]
+    return [replace(process, environment=LOCAL_DISCOVERY) for process in processes]
 
 
 def _check_reach(game: Game, radii: Sequence[float], size: float) -> None:

@@ -11,26 +11,15 @@ from edi_marl_ros.game import starts
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.floor.route import BERTH
 from edi_marl_ros.hardware.setup.camera import CARD, Camera
-from edi_marl_ros.hardware.setup.member import TOPIC, Member, Metres
+from edi_marl_ros.hardware.setup.member import Member, Metres
 from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
+from edi_marl_ros.nodes.graph.names import FULL_NAME, as_root
 from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.radio.air.udp import RadioSettings
-from edi_marl_ros.settings import Range, Settings
+from edi_marl_ros.settings import NotBlank, Range, Settings
 
 NAME = re.compile(r"[a-z][a-z0-9]*(_[a-z0-9]+)*")
-TAKEN = (
-    "supervisor",
-    "edi",
-    "adapter",
-    "relay",
-    "homing",
-    "tracker",
-    "emulator",
-    "emulated",
-    "watch",
-    "radio",
-    "stage",
-)
+TAKEN = "supervisor edi adapter relay homing tracker emulator emulated watch radio stage".split()  # noqa: SIM905
 """Names of the run's own nodes and topics, which no robot may have."""
 
 
@@ -72,10 +61,14 @@ class Fleet(Settings):
     """The most that any robot drives. Time is stretched to match."""
     latency: Annotated[float, LATENCIES] = LATENCY
     """The longest time from a command until a pose shows it, in seconds. The guard allows for this much."""
-    emulator: Annotated[int | None, Range(1024, 65500, "it is a port")] = None
+    emulator: Annotated[
+        int | None,
+        Range(1024, 65500, "it is a port"),
+        NotBlank("give a port to rehearse, or remove the line to drive the real robots"),
+    ] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
     camera: Camera | None = None
-    radio: RadioSettings | None = None
+    radio: Annotated[RadioSettings | None, NotBlank("give it a `key`, or remove the line for a supervised game")] = None
     """If set, there is no supervisor: each machine keeps its ROS graph to itself, and robots talk over this radio."""
     namespace: str = ""
     """The ROS namespace of the run's nodes and topics. The lab's own topics are not moved."""
@@ -88,8 +81,7 @@ class Fleet(Settings):
         for name in self.robots:
             if not NAME.fullmatch(name) or name in TAKEN:
                 raise UserError(f"{name!r} cannot name a robot; use a name like tb3_0, and none of {', '.join(TAKEN)}")
-        if self.namespace and not TOPIC.fullmatch(self.root):
-            raise UserError(f"namespace must be a ROS name, such as bench_a, not {self.namespace!r}")
+        as_root(self.namespace)
         self._fit_cards()
         self._check_links()
         self._check_room()
@@ -107,7 +99,7 @@ class Fleet(Settings):
     @property
     def root(self) -> str:
         """What the names of the run's topics begin with."""
-        return f"/{self.namespace.strip('/')}".rstrip("/")
+        return as_root(self.namespace)
 
     @property
     def spacing(self) -> float:
@@ -137,7 +129,7 @@ class Fleet(Settings):
     def marker_topic(self, name: str) -> str:
         """Return the topic on which the emulator tells where a robot's marker truly is."""
         pose = self.robots[name].pose
-        return "emulated" + (pose if TOPIC.fullmatch(pose) else f"/{name}/marker")
+        return "emulated" + (pose if FULL_NAME.fullmatch(pose) else f"/{name}/marker")
 
     def _fit_cards(self) -> None:
         """Make a robot as wide as the card that it carries for the camera."""
@@ -194,8 +186,4 @@ def locate(name: str | Path) -> Path:
 
 def load_fleet(name: str | Path) -> Fleet:
     """Read and check a fleet file."""
-    with config.naming(path := locate(name)):
-        fleet: Fleet = config.build(Fleet, data := config.read(path))
-        if config.dotted(data).get("emulator") == "":
-            raise UserError("emulator has no port; give one to rehearse, or remove the line to drive the real robots")
-    return fleet
+    return config.load(Fleet, locate(name))

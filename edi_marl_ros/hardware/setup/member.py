@@ -9,10 +9,10 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.hardware.devices import epuck2
 from edi_marl_ros.motion.body import Body, load_body
 from edi_marl_ros.nodes.graph.frames import Source
+from edi_marl_ros.nodes.graph.names import FULL_NAME
 from edi_marl_ros.settings import Range, Settings
 
 CAMERA, ODOMETRY, VIRTUAL = "camera", "odometry", "virtual"
-TOPIC = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 HOST = re.compile(r"(?P<host>[\w-]{1,63}(\.[\w-]{1,63})*)(:(?P<port>.*))?", re.ASCII)
 ADDRESSES = Range(1, 65535)
 
@@ -61,7 +61,7 @@ class Member(Settings):
         if any(self.marker) and not self.filmed:
             raise UserError(f"marker is for motion capture, not for `pose: {self.pose}`")
         for topic in (Source.parse(use).topic if use == self.pose and " " in use else use for use in self.topics):
-            if not TOPIC.fullmatch(topic):
+            if not FULL_NAME.fullmatch(topic):
                 raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
         self.link  # noqa: B018
 

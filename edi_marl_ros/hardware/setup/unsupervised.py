@@ -12,7 +12,7 @@ LOOPBACK = "127.0.0.1"
 
 
 @dataclass(frozen=True)
-class Crew(Part):
+class RadioPart(Part):
     """The robots of one machine, and what they play. Nobody tells them, so each machine is given the same."""
 
     model: str = "tag"
@@ -27,7 +27,7 @@ class Crew(Part):
     """Whether all robots and the console are on this machine, so that the radio stays on its loopback."""
 
     @classmethod
-    def of(cls, match: Match, file: str) -> "Crew":
+    def of(cls, match: Match, file: str) -> "RadioPart":
         """Return a whole fleet that plays a match."""
         if not match.link.perfect:
             raise UserError("a fleet with `radio` plays over its real link; leave out loss, delay and range")
@@ -54,4 +54,4 @@ class Crew(Part):
         return settings.open(locate(self.fleet).parent, rehearsal=fleet.rehearsal)
 
 
-PLAYED = [field.name for field in fields(Crew) if field.name != "robots" and hasattr(Match, field.name)]
+PLAYED = [field.name for field in fields(RadioPart) if field.name != "robots" and hasattr(Match, field.name)]

@@ -20,6 +20,7 @@ from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 from edi_marl_ros.motion.particle import ARENA
 from edi_marl_ros.motion.spacing import Spacing
+from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.settings import SEEDS, Range, Settings
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load
@@ -33,32 +34,55 @@ GUARD_PERIOD = 0.035
 
 
 @dataclass(frozen=True)
-class Match(Settings):
-    """The supervisor's parameters. Robots learn them from it, so no two machines can disagree."""
+class Lineup(Settings):
+    """Who plays. These are a robot node's parameters, which it needs before it hears from the supervisor."""
 
     model: str = "tag"
+    """A shipped name, a model file, a training run's folder or a policy's name."""
     prey: str = ""
     """A model whose opponent plays, in place of the model's own."""
     robots: int | None = None
     """Another team size, for a model that plays any."""
     estimator: str | None = None
+    """How a silent teammate is predicted, as `Estimator.parse` reads it. By default it is the model's."""
+    names: tuple[str, ...] | None = None
+    """The lab's own name for each robot of the game, in the game's order."""
+    clock: bool = False
+    """Play on the wall clock, not in lock-step with the base."""
+
+    def load(self) -> Model:
+        """Return the model on wheels, with this team size, estimator, opponent and names."""
+        model = load(self.model).playing(environment="diffdrive", robots=self.robots).using(estimator=self.estimator)
+        model = model.against(load(self.prey)) if self.prey else model
+        return replace(model, game=named(model.game, self.names)) if self.names else model
+
+
+@dataclass(frozen=True, kw_only=True)
+class Match(Lineup):
+    """The supervisor's parameters. Robots learn them from it, so no two machines can disagree.
+
+    Lengths are in the game's metres, unless they are said to be real ones.
+    """
+
     trigger: str = ""
     """One or several, separated by commas. Each seeded episode is played with each in turn."""
     heartbeat: int | None = None
+    """A robot also sends after this many silent steps. 0 is off, and None leaves it to `triggers`."""
     episodes: Annotated[int, Range(0, 10**7)] = 0
     """Episodes for each trigger. 0 plays until stopped."""
     seed: Annotated[int, SEEDS] = 0
     output: str = ""
+    """A new folder for the episodes. By default one is made under `runs`."""
     waypoints: Literal["supervisor", "onboard"] = "supervisor"
+    """Who turns a robot's action into the point that it drives to."""
     loss: float = 0.0
+    """This and the next three are the settings of the simulated `Link`."""
     burst: float = 1.0
     delay: int = 0
     range: float | None = None
 
     base: str = "embedded"
     """The name under which episodes are recorded."""
-    clock: bool = False
-    """Play on the wall clock, not in lock-step with the base."""
     autostart: bool = False
     """On the clock, begin without a call of `/edi/start`."""
     stretch: Annotated[float, STRETCHES] = 1.0
@@ -67,8 +91,6 @@ class Match(Settings):
     """Real metres in one metre of the game."""
     origin: Annotated[tuple[float, float, float], Range(-1000, 1000)] = (0.0, 0.0, 0.0)
     """Where the arena's centre lies in the frame `map`, in real metres, and the angle of its x axis in radians."""
-    names: tuple[str, ...] | None = None
-    """The lab's own name for each robot of the game, in the game's order."""
     radius: Annotated[float, Range(0, 100)] = 0.0
     """The room that each robot needs at its start. 0 gives the starts of `evaluate`."""
     tolerance: Annotated[float, Range(0.0001, 100)] = 0.005
@@ -96,12 +118,20 @@ class Match(Settings):
         """The base's seconds between two commands."""
         return TICK * self.stretch
 
+    @property
+    def placement(self) -> Placement:
+        """Where the game lies in the frame `map`."""
+        return Placement(*self.origin, self.scale)
+
+    def real(self, command: Iterable[float]) -> tuple[float, float]:
+        """Convert a speed and a yaw rate from the game's units to real metres and seconds."""
+        speed, yaw_rate = command
+        return speed / self.stretch * self.scale, yaw_rate / self.stretch
+
     def load(self) -> Model:
-        """Return the model, on wheels and with its opponent, once it is clear that it can play this match."""
-        model = load(self.model).playing(environment="diffdrive", robots=self.robots).using(estimator=self.estimator)
-        self.triggers(model)
-        model = model.against(load(self.prey)) if self.prey else model
-        return replace(model, game=named(model.game, self.names)) if self.names else model
+        """Return the model, and refuse triggers that it cannot play."""
+        self.triggers(model := super().load())
+        return model
 
     def triggers(self, model: Model) -> list[Trigger]:
         """Return the triggers to play, by default the model's own. On the clock, all but `never` get a heartbeat."""

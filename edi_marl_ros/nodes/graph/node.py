@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import fields
 from functools import cache, cached_property
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
@@ -19,15 +19,16 @@ from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
 
 from edi_marl_ros import config
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.nodes.graph.frames import Link, Transform
-from edi_marl_ros.nodes.graph.messages import Episode, Pose
-from edi_marl_ros.nodes.graph.placement import UNMOVED, Placement
+from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.nodes.graph.placement import UNMOVED
 from edi_marl_ros.nodes.graph.pose_sources import tf_topic
 from edi_marl_ros.nodes.graph.topics import EPISODE, FRAME, POSE, Topic
-from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, check_router
+from edi_marl_ros.nodes.startup.processes import LAUNCHER, REFUSED, SIMULATED_TIME, check_router
 
 TEARDOWN, TEARDOWN_EACH = 2.0, 0.35
 """Seconds that a node may take to leave the graph, and more for each subscription past `MANY`."""
@@ -35,8 +36,6 @@ MANY, NAP = 32, 1e-5
 """Each wait costs time for every subscription. So in lock-step a node with many lets messages gather first, for this
 many seconds a subscription, and is not woken by each one."""
 RCLPY_PARAMETERS = ("use_sim_time", "start_type_description_service")
-
-SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so that its wheels stop in time; unset it"
 
 T = TypeVar("T")
 
@@ -103,7 +102,7 @@ class PlainNode(Node):
 
         def send(value: Any) -> None:
             if topic is EPISODE:
-                self.placement = _placement(value)
+                self.placement = value.match.placement
             if not watched or publisher.get_subscription_count():
                 if topic.move and self.placement != UNMOVED:
                     value = topic.move(value, self.placement)
@@ -120,12 +119,21 @@ class PlainNode(Node):
         def hear(message: Any) -> None:
             value: Any = topic.read(message)
             if topic is EPISODE:
-                self.placement = _placement(value)
+                self.placement = value.match.placement
             elif topic.move and self.placement != UNMOVED:
                 value = topic.move(value, self.placement.inverse())
             callback(value)
 
         self.create_subscription(topic.type, topic.name(robot, self.root), hear, self._qos(topic, listening=True))
+
+    def offer(self, name: str, act: Callable[[], None], reply: str = "") -> None:
+        """Serve a `Trigger` service that calls `act` and answers with `reply`."""
+
+        def respond(*_: object) -> Trigger.Response:
+            act()
+            return Trigger.Response(success=True, message=reply)
+
+        self.create_service(Trigger, name, respond)
 
     def say(self, text: str) -> None:
         """Tell the user something."""
@@ -208,8 +216,8 @@ def visit(name: str, namespace: str = "") -> Iterator[PlainNode]:
         context.shutdown()
 
 
-def serve(make: Callable[[], PlainNode]) -> int:
-    """Run a node until it is ending, and return the exit status."""
+def serve(make: Callable[[], PlainNode]) -> NoReturn:
+    """Make a node, run it until it is `ending`, and exit the process. A user's mistake prints one line."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, lambda received, _: _signals.append(received))
     node, status = None, 1
@@ -232,8 +240,4 @@ def serve(make: Callable[[], PlainNode]) -> int:
         if node:
             node.destroy_node()
         rclpy.try_shutdown()
-    return status
-
-
-def _placement(episode: Episode) -> Placement:
-    return Placement(*episode.match.origin, episode.match.scale)
+    sys.exit(status)

@@ -155,15 +155,18 @@ def _twist(pattern: str) -> Topic[Command]:
     return Topic(pattern, geometry.Twist, _write_command, lambda message: (message.linear.x, message.angular.z))
 
 
-def _data(pattern: str, kind: Any, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
+def data_topic(pattern: str, kind: Any, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
+    """Describe a topic whose messages have one field, `data`. `qos` is the delivery and the depth."""
+
     def write(message: Any, value: T) -> None:
         message.data = pack(value)
 
     return Topic(pattern, kind, write, lambda message: unpack(message.data), *qos)
 
 
-def _array(pattern: str, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
-    return _data(pattern, Float64MultiArray, lambda value: array("d", pack(value)), unpack, *qos)
+def array_topic(pattern: str, pack: Callable[[T], Any], unpack: Callable[[Any], T], *qos: Any) -> Topic[T]:
+    """Describe a topic of `Float64MultiArray`s, with the functions from a value to its numbers and back."""
+    return data_topic(pattern, Float64MultiArray, lambda value: array("d", pack(value)), unpack, *qos)
 
 
 def _pack_action(action: Action) -> Sequence[float]:
@@ -186,11 +189,11 @@ def _for_a_step(pattern: str, kind: Callable[[float, int, Sequence[float]], T]) 
         began, step, *numbers = data
         return kind(began, int(step), numbers)
 
-    return _array(pattern, pack, unpack)
+    return array_topic(pattern, pack, unpack)
 
 
 def _json(pattern: str, kind: Any, *qos: Any) -> Topic[Any]:
-    return _data(
+    return data_topic(
         pattern,
         String,
         lambda value: json.dumps(asdict(value)),
@@ -200,7 +203,7 @@ def _json(pattern: str, kind: Any, *qos: Any) -> Topic[Any]:
 
 
 def _figure(pattern: str) -> Topic[float]:
-    return _data(pattern, Float64, float, float, "watched")
+    return data_topic(pattern, Float64, float, float, "watched")
 
 
 POSE = Topic("{}/pose", geometry.PoseStamped, _write_pose, _read_pose, move=_move_pose)
@@ -211,17 +214,17 @@ STARTS = Topic("edi/starts", geometry.PoseArray, _write_places, _read_places, "l
 STATE = Topic("{}/state", geometry.PointStamped, _write_broadcast, _read_broadcast, "stream", 1000, _move_broadcast)
 
 PERCEPT = _for_a_step("{}/percept", Percept)
-ACTION = _array("{}/action", _pack_action, _unpack_action)
+ACTION = array_topic("{}/action", _pack_action, _unpack_action)
 WAYPOINT = _for_a_step("{}/waypoint", Waypoint)
-ROOM: Topic[Room] = _array(
+ROOM: Topic[Room] = array_topic(
     "{}/room",
     lambda room: (room.age, *np.column_stack([room.normal, room.distance]).flat),
     lambda data: Room(np.reshape(data[1:], (-1, 3))[:, :2], np.array(data[3::3]), data[0]),
 )
 """How far a solid robot may drive towards each other robot, in real metres. Only the guard reads it."""
-GRIP: Topic[np.ndarray] = _array("edi/grip", np.ravel, lambda data: np.reshape(data, (-1, 2)))
+GRIP: Topic[np.ndarray] = array_topic("edi/grip", np.ravel, lambda data: np.reshape(data, (-1, 2)))
 """In lock-step, if the task makes wheels slip: the shares of each robot's next command that reach the floor."""
-LOG: Topic[Log] = _array(
+LOG: Topic[Log] = array_topic(
     "{}/log",
     lambda log: (log.began, len(log.rows), *log.rows.flat),
     lambda data: Log(data[0], np.reshape(data[2:], (int(data[1]), -1))),
@@ -229,19 +232,19 @@ LOG: Topic[Log] = _array(
     1,
 )
 EPISODE: Topic[Episode] = _json("edi/episode", Episode, "latched", 1)
-PHASE: Topic[str] = _data("edi/phase", String, str, str)
+PHASE: Topic[str] = data_topic("edi/phase", String, str, str)
 STATUS: Topic[Status] = _json("edi/status", Status, "watched", 1)
-HALT: Topic[str] = _data("edi/halt", String, str, str)
+HALT: Topic[str] = data_topic("edi/halt", String, str, str)
 """Any node's reason to stop the game until a new start."""
-TROUBLE: Topic[str] = _data("{}/trouble", String, str, str)
+TROUBLE: Topic[str] = data_topic("{}/trouble", String, str, str)
 """Why a robot's pose cannot be trusted, repeated for as long as that holds."""
-ORIGIN: Topic[float] = _data("{}/origin", Float64, float, float, "latched", 1)
+ORIGIN: Topic[float] = data_topic("{}/origin", Float64, float, float, "latched", 1)
 """The time at which a robot that goes by odometry was taken to stand on its start."""
 
 CLOCK: Topic[float] = Topic(
     "clock", Clock, lambda message, time: write_time(message.clock, time), lambda m: seconds(m.clock), "watched"
 )
-BELIEF: Topic[np.ndarray] = _array("{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
+BELIEF: Topic[np.ndarray] = array_topic("{}/belief", np.ravel, lambda data: np.reshape(data, (-1, 3)), "watched")
 ZETA = _figure("{}/zeta")
 THRESHOLD = _figure("{}/threshold")
 MESSAGES = _figure("{}/messages")
@@ -252,4 +255,4 @@ POINTS = Topic("edi/points", geometry.PoseArray, _write_places, _read_places, "w
 """The task's own points, such as landmarks."""
 TEAM_MESSAGES = _figure("edi/messages")
 TRAINING = _figure("edi/train/{}")
-TRAINING_STAGE: Topic[str] = _data("edi/train/stage", String, str, str, "latched", 1)
+TRAINING_STAGE: Topic[str] = data_topic("edi/train/stage", String, str, str, "latched", 1)

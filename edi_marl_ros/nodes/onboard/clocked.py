@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from edi_marl_ros.motion.drive import TICKS
 from edi_marl_ros.nodes.graph import topics
-from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Action, Command, Pose
+from edi_marl_ros.nodes.graph.latest import Latest
+from edi_marl_ros.nodes.graph.messages import STILL, UNDER_WAY, Action, Command
 from edi_marl_ros.nodes.graph.poses import FRESH, LONG, REPEAT
 from edi_marl_ros.nodes.onboard.loop import RobotLoop
 from edi_marl_ros.team.model import Model
@@ -21,16 +22,16 @@ class ClockedRobot(RobotLoop):
     def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
         super().__init__(bus, model, name)
         self.now = now
-        self._phase, self._homing = ("waiting", -math.inf), (STILL, -math.inf)
+        self._phase, self._homing = Latest("waiting", now), Latest(STILL, now)
         self._sensed = self._asked = self._driven = -math.inf
         self._command, self._steered = STILL, STILL
         self._plan: tuple[object, ...] = ()
         self._hazard: str | None = None
         self._cut_off, self._halt = False, bus.sender(topics.HALT)
-        bus.listen(topics.POSE, self._located, name)
+        bus.listen(topics.POSE, lambda pose: self.history.add(pose, now()), name)
         bus.listen(topics.PHASE, self._pulsed)
         bus.listen(topics.ROOM, lambda room: self.brake.give(now(), room) if self.brake else None, name)
-        bus.listen(topics.HOMING, lambda command: setattr(self, "_homing", (command, now())), name)
+        bus.listen(topics.HOMING, self._homing.put, name)
 
     def advance(self) -> float:
         """Begin a step if its percept has come, and keep the wheels commanded."""
@@ -52,14 +53,11 @@ class ClockedRobot(RobotLoop):
         until_tick = self.match.tick - (now - self._sensed) % self.match.tick if self.step >= 0 else REPEAT
         return min(self._driven + REPEAT, now + until_tick, now + RETRY)
 
-    def _located(self, pose: Pose) -> None:
-        self.history.add(pose, self.now())
-
     def _pulsed(self, phase: str) -> None:
         """Take in a sign of life. After a long gap in mid-game, ask for a stop, and stand until it has come."""
-        (before, heard), now = self._phase, self.now()
-        self._phase = phase, now
-        self._cut_off = phase in UNDER_WAY and (self._cut_off or (before in UNDER_WAY and now - heard > FRESH + LONG))
+        lapsed = self._phase.value in UNDER_WAY and self._phase.fresh(FRESH + LONG) is None
+        self._phase.put(phase)
+        self._cut_off = phase in UNDER_WAY and (self._cut_off or lapsed)
         if self._cut_off:
             self._halt(f"{self.name} was out of touch with the supervisor")
 
@@ -74,8 +72,8 @@ class ClockedRobot(RobotLoop):
 
     def _check(self, now: float) -> str | None:
         """Return why the wheels must not turn, and tell the user when that changes."""
-        (phase, pulse), hazard = self._phase, None
-        if now - pulse > FRESH:
+        hazard: str | None
+        if (phase := self._phase.fresh()) is None:
             hazard = "the supervisor is silent"
         elif phase == "stopped":
             hazard = "the supervisor has stopped the game"
@@ -89,8 +87,8 @@ class ClockedRobot(RobotLoop):
         return hazard
 
     def _choose(self, now: float) -> Command:
-        phase, (homing, heard) = self._phase[0], self._homing
-        if phase == "homing" and now - heard < FRESH and math.isfinite(sum(homing)):
+        phase, homing = self._phase.value, self._homing.fresh()
+        if phase == "homing" and homing and math.isfinite(sum(homing)):
             return homing
         if phase != "playing" or self.step < 0 or now - self._sensed > 2 * TICKS * self.match.tick:
             return STILL

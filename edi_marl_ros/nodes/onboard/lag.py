@@ -7,7 +7,9 @@ import numpy as np
 
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.drive import TICK, drive
+from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import Pose
+from edi_marl_ros.team.robot import Robot
 
 MEMORY = 0.99
 """The weight that a tick keeps for each later one."""
@@ -49,6 +51,21 @@ class Lag:
                 self._lead = position - pose[1:3]
             target = (target + self._lead).clip(-self.game.arena, self.game.arena)
         self._command = self.game.steer(position, heading, target, tick)
+        return self._command
+
+    def drive(self, robot: Robot, pose: Pose, match: Match) -> np.ndarray:
+        """Return a tick's command from `Robot.drive`, for a robot that keeps apart from teammates by their messages.
+
+        On real wheels it drives from the predicted pose, and its guard allows for the rest of the match's latency.
+        """
+        position, heading = np.array(pose[1:3]), np.array(pose.heading)
+        if not (match.clock or match.radii):
+            return np.array(robot.drive(position, pose.heading))
+        self._learn(pose, match.stretch)
+        position, heading = drive(position, heading, self._earlier, self.share * TICK, self.game.arena)
+        unforeseen = max(match.latency / match.stretch - self.share * TICK, 0.0)
+        swing = min(abs(self._earlier[1]) * unforeseen, math.pi)
+        self._command = np.array(robot.drive(position, float(heading), seconds=TICK + unforeseen, swing=swing))
         return self._command
 
     def _learn(self, pose: Pose, stretch: float) -> None:

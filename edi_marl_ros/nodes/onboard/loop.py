@@ -1,6 +1,7 @@
 """One robot's way from pose to wheel. `lockstep` and `clocked` say when each part of it happens."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,12 +9,18 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.motion.spacing import Brake
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
-from edi_marl_ros.nodes.graph.messages import STILL, Action, Command, Episode, Percept, Waypoint
+from edi_marl_ros.nodes.graph.messages import STILL, Action, Command, Episode, Percept, Pose, Waypoint
 from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
-from edi_marl_ros.nodes.onboard.keeping import Keeping
 from edi_marl_ros.nodes.onboard.lag import Lag
 from edi_marl_ros.nodes.onboard.roles import Outsider, TeamMember
 from edi_marl_ros.team.model import Model
+
+
+def braked(brake: Brake, command: Command, pose: Pose, scale: float, now: float, located: float) -> Command:
+    """Return what a brake allows of a real command. `pose` is in the game's units, and came at the time `located`."""
+    place = np.multiply(pose[1:], (scale, scale, 1))
+    speed, yaw_rate = brake.limit(now, place, np.array(command), min(now - located, FRESH)).tolist()
+    return speed, yaw_rate
 
 
 class RobotLoop:
@@ -25,10 +32,8 @@ class RobotLoop:
         self.role = TeamMember(bus, model, name) if name in self.game.team else Outsider(bus, model, name)
         self.history, self.lag = PoseHistory(self.game.wheels.top_speed), Lag(self.game)
         self.match = Match()
-        self._keeping = None
-        """Set if the mind has a guard from messages. It then makes its waypoints and commands itself."""
-        if isinstance(self.role, TeamMember) and self.game.task.keep_apart:
-            self._keeping = Keeping(self.role.robot)
+        self._keeper = self.role.robot if isinstance(self.role, TeamMember) and self.game.task.keep_apart else None
+        """The robot, if it keeps apart by messages. It then makes its waypoints and commands itself."""
         self.brake: Brake | None = None
         """The guard, once the supervisor has said that robots are solid."""
         self.began: float | None = None
@@ -41,7 +46,7 @@ class RobotLoop:
         """Whether the supervisor has answered this step's action."""
         self.drive, self.tell = bus.sender(topics.CMD_VEL, name), bus.sender(topics.ACTION, name)
         bus.listen(topics.EPISODE, self._enter)
-        bus.listen(topics.PERCEPT, self._perceive, name)
+        bus.listen(topics.PERCEPT, partial(setattr, self, "percept"), name)
         bus.listen(topics.WAYPOINT, self._answered, name)
 
     @property
@@ -66,7 +71,7 @@ class RobotLoop:
             return
         self.answered = False
         # On the clock, its own waypoint serves until the supervisor's comes.
-        if (self.onboard or self.match.clock) and not self._keeping:
+        if (self.onboard or self.match.clock) and not self._keeper:
             self.waypoint = role.waypoint().tolist()
         if not (self.onboard and self.match.clock):
             self.report()
@@ -77,10 +82,10 @@ class RobotLoop:
 
     def steer(self, tick: int) -> Command:
         """Return the command for a tick of this step, in real time and real metres."""
-        pose, match, keeping = self.history.pose, self.match, self._keeping
-        command = keeping.command(pose, match) if keeping else self.lag.steer(pose, self.waypoint, tick, match.stretch)
-        speed, yaw_rate = command / match.stretch
-        return speed * match.scale, yaw_rate
+        pose, match = self.history.pose, self.match
+        if self._keeper:
+            return match.real(self.lag.drive(self._keeper, pose, match))
+        return match.real(self.lag.steer(pose, self.waypoint, tick, match.stretch))
 
     def guarded(self, command: Command, now: float, located: float) -> Command:
         """Return what the guard allows of a command. Each one must pass here. `located` is when the pose came."""
@@ -88,9 +93,7 @@ class RobotLoop:
             return STILL
         if not (self.brake and self.history.poses):
             return command
-        pose = np.multiply(self.history.pose[1:], (self.match.scale, self.match.scale, 1))
-        speed, yaw_rate = self.brake.limit(now, pose, np.array(command), min(now - located, FRESH)).tolist()
-        return speed, yaw_rate
+        return braked(self.brake, command, self.history.pose, self.match.scale, now, located)
 
     def _enter(self, episode: Episode) -> None:
         if episode.fingerprint != self.fingerprint:
@@ -105,9 +108,6 @@ class RobotLoop:
         if episode != self._episode:
             self._episode, self.match, self.began, self.step = episode, episode.match, episode.began, -1
             self.role.enter(episode)
-
-    def _perceive(self, percept: Percept) -> None:
-        self.percept = percept
 
     def _answered(self, answer: Waypoint) -> None:
         if (answer.began, answer.step) == (self.began, self.step):

@@ -1,25 +1,20 @@
 """What a launch file that includes ours asks of every node, as launch_ros leaves it in the launch configurations."""
 
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes.graph.names import as_root
 
-SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so that its wheels stop in time; unset it"
 OURS = ("**", "*", "supervisor", "robot", "simulator", "trainer")
 """How the names end under which a parameter file addresses our nodes."""
 
 
 def root(configurations: Mapping[str, Any]) -> str:
     """Return the namespace of `PushRosNamespace`, or else of the argument, as `/bench_a` or as nothing."""
-    name = configurations.get("ros_namespace", "").strip("/") or configurations.get("namespace", "").strip("/")
-    if not re.fullmatch(r"(/[A-Za-z_]\w*)*", found := f"/{name}".rstrip("/"), re.ASCII):
-        raise UserError(f"namespace must be a ROS name, such as bench_a, not {name!r}")
-    return found
+    return as_root(configurations.get("ros_namespace", "").strip("/") or configurations.get("namespace", ""))
 
 
 def remappings(configurations: Mapping[str, Any]) -> dict[str, str]:

@@ -11,8 +11,10 @@ from launch.actions import DeclareLaunchArgument, EmitEvent, ExecuteProcess, Opa
 from launch.events.process import ShutdownProcess
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.triggers import BARE, LIMITS
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.nodes.graph.match import Match
+from edi_marl_ros.nodes.graph.names import as_root
 from edi_marl_ros.nodes.startup import including, processes
 from edi_marl_ros.nodes.startup.processes import FINISHED, GRACE, REFUSED, Process
 from edi_marl_ros.play import runs
@@ -27,12 +29,13 @@ class Argument(NamedTuple):
     help: str
 
 
+TRIGGERS = ", ".join([*BARE, "learned[:THRESHOLD]", *(f"{rule}:NUMBER" for rule in LIMITS)])
 MATCH = (
     Argument("model", "tag", "a shipped name, a model file, a training run's folder or a policy's name"),
     Argument("prey", "", "play this model's opponent, not the model's own"),
     Argument("robots", "", "another team size, for a model that plays any"),
-    Argument("estimator", "", "hold, line or goal:METRES_A_STEP (default: the model's)"),
-    Argument("trigger", "", "such as delta:0.3, or a list such as learned,always (default: the model's)"),
+    Argument("estimator", "", "hold, line, velocity:SECONDS or goal:METRES_A_STEP (default: the model's)"),
+    Argument("trigger", "", f"{TRIGGERS}, or a list such as learned,always (default: the model's)"),
     Argument("heartbeat", "", "also send after this many silent steps; 0 is off"),
     Argument("episodes", "0", "episodes for each trigger; 0 plays until Ctrl-C"),
     Argument("seed", "0", "seed of all random draws"),
@@ -77,7 +80,7 @@ def description(
             raise UserError(f"the including file sets the parameter {ours[0]}; pass it as a launch argument instead")
         items = list(actions(values | {NAMESPACE.name: run.root}))
         if shared.get("use_sim_time") and any(isinstance(i, Process) and i.parameters.get("clock") for i in items):
-            raise UserError(including.SIMULATED_TIME)
+            raise UserError(processes.SIMULATED_TIME)
         return [run.start(item, context) if isinstance(item, Process) else item for item in items]
 
     declarations = [
@@ -86,13 +89,13 @@ def description(
     return LaunchDescription([*declarations, OpaqueFunction(function=start)])
 
 
-def ending(name: str) -> Callable[[Any, LaunchContext], Action | None]:
+def ends_launch(name: str) -> Callable[[Any, LaunchContext], Action | None]:
     """Return an `on_exit` that ends the whole launch, with an error if the process failed."""
 
     def ended(event: Any, context: LaunchContext) -> Action | None:
         if context.is_shutdown:
             return None
-        reason = f"the run is over, because {name} {processes.ending(event.returncode)}"
+        reason = processes.why_over(name, event.returncode)
         if event.returncode not in FINISHED:
             raise UserError(reason)
         return Shutdown(reason=reason)
@@ -122,7 +125,7 @@ class _Run:
         theirs = {name: to for name, to in self.remappings.items() if name not in process.remappings}
         process = replace(process, remappings={**process.remappings, **theirs})
         if process.name == "supervisor":
-            root = f"/{process.namespace}".rstrip("/")
+            root = as_root(process.namespace)
             context.extend_globals({f"edi_marl_claim{root}": processes.claim(root)})
             folder = runs.reserve(process.parameters["output"], process.parameters["base"])
             process = replace(process, parameters={**process.parameters, "output": str(folder)})
@@ -134,7 +137,7 @@ class _Run:
                 return None
             if not process.essential and event.returncode != REFUSED:
                 return self._execute(process)
-            shutdown, self.over = ending(process.name)(event, context), True
+            shutdown, self.over = ends_launch(process.name)(event, context), True
             # A run in a namespace may have another beside it, which plays on.
             own = ShutdownProcess(process_matcher=lambda action: action in self.actions)
             return EmitEvent(event=own) if self.root else shutdown

@@ -18,8 +18,8 @@ from typing import IO, Any, Self
 
 from edi_marl_ros import config, files
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.nodes.graph.match import SPEEDS, Match
-from edi_marl_ros.settings import Range
+from edi_marl_ros.nodes.graph.match import SPEEDS, Lineup, Match
+from edi_marl_ros.settings import Range, hints
 
 LAUNCHER = "EDI_MARL_LAUNCHER"
 """The variable that holds the id of the process with which a node must end."""
@@ -31,6 +31,8 @@ GRACE = 1.5
 """Seconds that a node gets to end by itself."""
 GRACE_EACH = 0.3
 """Seconds more for each of many robots that end together, since DDS takes each of their topics down in turn."""
+LOCAL_DISCOVERY = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_STATIC_PEERS": ""}
+"""The environment in which a node finds only those of its own machine."""
 LOCAL_NODES = 30
 """Discovery on localhost silently stops at 32 participants, and tools need some."""
 OWN_PROCESSES, HOSTS = 9, 8
@@ -38,6 +40,7 @@ OWN_PROCESSES, HOSTS = 9, 8
 SIMULATED = Range(2, 64, "each is a node with some 30 DDS endpoints; `edi-marl evaluate` plays up to 256")
 ROUTER, ROUTER_WAIT = ("localhost", 7447), 3.0
 """Where rmw_zenoh looks for its router by default, and the seconds that one which is just starting gets."""
+SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so that its wheels stop in time; unset it"
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def robot(name: str, parameters: Mapping[str, Any], simulated: bool = True) -> P
 
 def team(match: Match, simulated: bool = True) -> list[Process]:
     """Describe the supervisor and the robots. Many simulated ones share a few hosts, one for each core."""
-    parameters = {name: getattr(match, name) for name in ("model", "prey", "robots", "estimator", "names", "clock")}
+    parameters = {name: getattr(match, name) for name in hints(Lineup)}
     supervisor, names = Process("supervisor", "edi_marl_ros.nodes.supervisor", asdict(match)), match.load().game.names
     if len(names) <= OWN_PROCESSES or not simulated:
         return [supervisor, *(robot(name, parameters, simulated) for name in names)]
@@ -105,9 +108,8 @@ def team(match: Match, simulated: bool = True) -> list[Process]:
 
 def embedded(match: Match, speed: float = 0.0) -> list[Process]:
     """Describe a run on the embedded simulator, at `speed` times real time or, by default, flat out."""
-    parameters = {name: getattr(match, name) for name in ("model", "robots", "clock", "stretch", "scale")} | {
-        "speed": speed
-    }
+    parameters = {name: getattr(match, name) for name in ("model", "robots", "clock", "stretch", "scale")}
+    parameters["speed"] = speed
     SPEEDS.check("speed", speed)
     nodes = team(match)
     return [*nodes, Process("simulator", "edi_marl_ros.nodes.simulator", parameters, grace=nodes[0].grace)]
@@ -132,8 +134,7 @@ def trainer(parameters: Mapping[str, Any], python: str = "") -> Process:
 
 def localhost() -> None:
     """Keep the discovery of all that is started from now on to this machine."""
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ.update(LOCAL_DISCOVERY)
 
 
 def widen_discovery(participants: int) -> None:
@@ -215,7 +216,7 @@ class Running:
                 if process.essential and (status := self.children[process.name].poll()) is not None:
                     if status in FINISHED and process is self.processes[0]:
                         return True
-                    raise UserError(f"the run is over, because {process.name} {ending(status)}")
+                    raise UserError(why_over(process.name, status))
             if time.monotonic() >= deadline:
                 return False
             time.sleep(0.05)
@@ -225,7 +226,7 @@ class Running:
         for process in self.processes:
             if not process.essential and (status := self.children[process.name].poll()) is not None:
                 if status == REFUSED:
-                    raise UserError(f"the run is over, because {process.name} {ending(status)}")
+                    raise UserError(why_over(process.name, status))
                 self.start(process)
 
     def __exit__(self, *_: object) -> None:
@@ -239,6 +240,7 @@ class Running:
             child.wait()
 
 
-def ending(status: int) -> str:
-    """Put an exit status into words."""
-    return f"was killed by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"
+def why_over(name: str, status: int) -> str:
+    """Say that the run has ended because a process ended with this exit status."""
+    how = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"ended with status {status}"
+    return f"the run is over, because {name} {how}"

@@ -9,7 +9,7 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import DRIVING, Broadcast, Phase, Pose, RobotStatus, Status
 from edi_marl_ros.nodes.graph.poses import LONG, REPEAT
-from edi_marl_ros.nodes.supervision.course import PATIENCE, Supervisor
+from edi_marl_ros.nodes.supervision.episodes import PATIENCE, Supervisor
 from edi_marl_ros.nodes.supervision.interlock import Interlock
 
 ECHOES = 4
@@ -82,8 +82,8 @@ class ClockedSupervisor(Supervisor):
         """Answer each action at once, play the tick if it is due, and give a sign of life."""
         now = self.now()
         self._supervise(now)
-        if self.lookout:
-            self.lookout.watch(now)
+        if self.rooms:
+            self.rooms.watch(now)
         if self.actions:
             self.answer()
         if now >= self._next_tick:

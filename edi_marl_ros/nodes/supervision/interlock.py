@@ -1,12 +1,12 @@
 """What must be true of every robot for any of them to drive, on the clock."""
 
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 
 from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.latest import Latest
 from edi_marl_ros.nodes.graph.messages import RELAUNCH
-from edi_marl_ros.nodes.graph.poses import FRESH, PoseHistory
+from edi_marl_ros.nodes.graph.poses import PoseHistory
 
 
 class Interlock:
@@ -16,13 +16,13 @@ class Interlock:
         self, bus: topics.Bus, histories: Mapping[str, PoseHistory], fence: float, now: Callable[[], float]
     ) -> None:
         self._histories, self._fence, self._now = histories, fence, now
-        self._reports = dict.fromkeys(histories, ("", -math.inf))
+        self._reports = {name: Latest("", now) for name in histories}
         self._origins: dict[str, float] = {}
         self._adrift: set[str] = set()
         self.driven = False
         """Whether robots may have left the places where they stood at launch."""
         for name in histories:
-            bus.listen(topics.TROUBLE, partial(self._reported, name), name)
+            bus.listen(topics.TROUBLE, self._reports[name].put, name)
             bus.listen(topics.ORIGIN, partial(self._anchored, name), name)
 
     @property
@@ -32,17 +32,13 @@ class Interlock:
 
     def reported(self) -> dict[str, str]:
         """Return the causes that are known, by robot."""
-        now = self._now()
-        reports = {name: text for name, (text, heard) in self._reports.items() if now - heard < FRESH}
+        reports = {name: text for name, report in self._reports.items() if (text := report.fresh())}
         return reports | dict.fromkeys(self._adrift, f"its odometry began anew in mid-run; {RELAUNCH}")
 
     def troubles(self) -> dict[str, str]:
         """Return why each robot that holds up the game does so."""
         seen = {name: history.trouble(self._now(), self._fence) for name, history in self._histories.items()}
         return {name: text for name, text in (seen | self.reported()).items() if text}
-
-    def _reported(self, name: str, text: str) -> None:
-        self._reports[name] = text, self._now()
 
     def _anchored(self, name: str, origin: float) -> None:
         if self.driven and self._origins.get(name, origin) != origin:

@@ -12,7 +12,7 @@ import numpy as np
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match, slips
 from edi_marl_ros.nodes.graph.messages import REST, Pose
-from edi_marl_ros.nodes.supervision.course import Supervisor
+from edi_marl_ros.nodes.supervision.episodes import Supervisor
 
 
 class LockStepSupervisor(Supervisor):
@@ -44,8 +44,8 @@ class LockStepSupervisor(Supervisor):
             if self._send_grip:
                 grip = self.game.task.grip(self.state) if self._tick >= 0 else None
                 self._send_grip(np.ones((len(self.names), 2)) if grip is None else grip)
-            if self.lookout and self._tick >= 0:
-                self.lookout.tell_all(self._tick)
+            if self.rooms and self._tick >= 0:
+                self.rooms.tell_all(self._tick)
         return math.inf
 
     def stop(self) -> None:

@@ -1,6 +1,7 @@
 """The two ways for poses to reach teammates: the radio, and one DDS topic."""
 
 from array import array
+from collections import Counter
 
 from std_msgs.msg import UInt8MultiArray
 
@@ -39,7 +40,7 @@ class OverDds:
         self._inbox: list[bytes] = []
         self._publisher = node.create_publisher(UInt8MultiArray, TOPIC, 100)
         node.create_subscription(UInt8MultiArray, TOPIC, self._hear, 100)
-        self.dropped: dict[str, int] = {}
+        self.dropped: Counter[str] = Counter()
 
     @property
     def audience(self) -> int:

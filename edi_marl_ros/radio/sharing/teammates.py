@@ -11,15 +11,13 @@ from edi_marl_ros.comm.poses import PoseEstimate
 from edi_marl_ros.nodes.graph.frames import Link, Transform
 from edi_marl_ros.nodes.graph.messages import Pose
 from edi_marl_ros.nodes.graph.pose_sources import tf_topic
-from edi_marl_ros.nodes.graph.topics import Bus, Topic, write_place, write_time
+from edi_marl_ros.nodes.graph.topics import Bus, Topic, data_topic, write_place, write_time
 from edi_marl_ros.radio.sharing.settings import Sharing
 
 UNKNOWN = 1e6
 """The variance of all that is not shared or not bounded: height, roll, pitch and the velocity."""
 
-QUIET: Topic[bool] = Topic(
-    "/{}/quiet", Bool, lambda message, quiet: setattr(message, "data", quiet), lambda m: m.data, "latched", 1
-)
+QUIET: Topic[bool] = data_topic("/{}/quiet", Bool, bool, bool, "latched", 1)
 
 
 class Teammates:

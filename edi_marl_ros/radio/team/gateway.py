@@ -9,12 +9,13 @@ import numpy as np
 from edi_marl_ros.comm.message import LAST_STEP, Message
 from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.latest import Latest
 from edi_marl_ros.nodes.graph.messages import Broadcast, Pose
 from edi_marl_ros.nodes.graph.poses import LONG, REPEAT, PoseHistory
 from edi_marl_ros.radio.air.datagram import Kind
 from edi_marl_ros.radio.air.radio import Heard, Radio, uptime
 from edi_marl_ros.radio.team.beacon import Beacon
-from edi_marl_ros.radio.team.local import LEFT_AT, RUN, STANDING
+from edi_marl_ros.radio.team.local_topics import LEFT_AT, RUN, STANDING
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.radio.team.report import LEFT, OUTSIDER, REMIND, Report, read_report
 
@@ -36,7 +37,7 @@ class Gateway:
         self._phase, self._pulsed = "", -math.inf
         self._poses = {name: PoseHistory(0.0) for name in names}
         self._sessions: dict[str, int] = {}
-        self._standing = dict.fromkeys(names, ("", -math.inf))
+        self._standing = {name: Latest("", now) for name in names}
         self._reported = dict.fromkeys(names, ("", -math.inf))
         state, team = topics.state(plan.labels), plan.model.game.team
         self._republish = {name: bus.sender(state, name) for name in team if name not in names}
@@ -44,7 +45,7 @@ class Gateway:
         bus.listen(topics.HALT, lambda _: self._beacon.stop(now()))
         for name in names:
             bus.listen(topics.POSE, partial(self._located, name), name)
-            bus.listen(STANDING, partial(self._stands, name), name)
+            bus.listen(STANDING, self._standing[name].put, name)
             if name in team:
                 bus.listen(state, partial(self._send, name), name)
 
@@ -60,8 +61,8 @@ class Gateway:
             self._pulse(phase)
             self._order(np.array([permit.run * (phase != "stopped"), now - permit.began, phase == "playing"], float))
         for name in self.names:
-            (standing, told), (before, reported) = self._standing[name], self._reported[name]
-            standing = standing if now - told < LONG else "its robot node is silent"
+            told, (before, reported) = self._standing[name].fresh(LONG), self._reported[name]
+            standing = "its robot node is silent" if told is None else told
             standing = FOREIGN if permit.run and permit.foreign else standing
             repeat = REMIND if standing else math.inf if name in self.plan.model.game.team else OUTSIDER
             if now - reported >= (repeat if standing == before else GAP):
@@ -104,6 +105,3 @@ class Gateway:
 
     def _located(self, name: str, pose: Pose) -> None:
         self._poses[name].add(pose, self.now())
-
-    def _stands(self, name: str, standing: str) -> None:
-        self._standing[name] = standing, self.now()

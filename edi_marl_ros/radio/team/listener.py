@@ -13,7 +13,7 @@ from edi_marl_ros.nodes.graph.messages import RobotStatus, Status
 from edi_marl_ros.radio.air.datagram import Kind
 from edi_marl_ros.radio.air.radio import Heard, Radio, uptime
 from edi_marl_ros.radio.team.beacon import Beacon
-from edi_marl_ros.radio.team.local import NEARBY
+from edi_marl_ros.radio.team.local_topics import NEARBY
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.radio.team.readings import in_map
 from edi_marl_ros.radio.team.report import OUTSIDER, STOPPED, read_report
@@ -64,9 +64,7 @@ class Listener:
         """Stop the robots, at once."""
         self.beacon.stop(self.now())
 
-    def turn(
-        self,
-    ) -> None:
+    def turn(self) -> None:
         """Listen, send what is due, and record. Call it at least every 50 ms."""
         arrived, now = self.radio.receive(), self.now()
         for heard in arrived:

@@ -15,9 +15,11 @@ from edi_marl_ros.motion.lines.promised import SHARED
 from edi_marl_ros.motion.particle import STEP
 from edi_marl_ros.motion.spacing import CLEARANCE, JITTER, Brake, Room
 from edi_marl_ros.nodes.graph import topics
+from edi_marl_ros.nodes.graph.latest import Latest
 from edi_marl_ros.nodes.graph.messages import STILL, Broadcast, Command
 from edi_marl_ros.nodes.graph.poses import FRESH, LONG, REPEAT, PoseHistory
-from edi_marl_ros.radio.team.local import LEFT_AT, NEARBY, RUN, STANDING
+from edi_marl_ros.nodes.onboard.loop import braked
+from edi_marl_ros.radio.team.local_topics import LEFT_AT, NEARBY, RUN, STANDING
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.radio.team.readings import Readings
 from edi_marl_ros.radio.team.report import NO_BEACON, STOPPED
@@ -64,7 +66,7 @@ class Pilot:
         self.messages = 0
         self.standing = ""
         """Why it stands still, or nothing."""
-        self._order, self._trouble = (np.zeros(3), -math.inf), ("", -math.inf)
+        self._order, self._trouble = Latest(np.zeros(3), now), Latest("", now)
         self._run = self._halted = self._began = 0.0
         self._well = self._driven = self._told = -math.inf
         self._anchored = now() if by_odometry else -math.inf
@@ -75,9 +77,9 @@ class Pilot:
         self._lines, state = NO_ROOM, topics.state(plan.labels)
         self.drive, self._tell = bus.sender(topics.CMD_VEL, name), bus.sender(STANDING, name)
         bus.listen(topics.POSE, lambda pose: self.history.add(pose, now()), name)
-        bus.listen(topics.TROUBLE, lambda text: setattr(self, "_trouble", (text, now())), name)
+        bus.listen(topics.TROUBLE, self._trouble.put, name)
         bus.listen(topics.ORIGIN, lambda _: setattr(self, "_anchored", now()), name)
-        bus.listen(RUN, lambda order: setattr(self, "_order", (order, now())))
+        bus.listen(RUN, self._order.put)
         if self.robot:
             self._broadcast, self._show = bus.sender(state, name), bus.sender(topics.BELIEF, name)
             self._figures = [bus.sender(topic, name) for topic in (topics.ZETA, topics.THRESHOLD, topics.MESSAGES)]
@@ -117,10 +119,8 @@ class Pilot:
 
     def _check(self, now: float) -> str:
         """Return why the robot must neither drive nor talk, and begin anew after each start."""
-        (order, heard), (trouble, reported) = self._order, self._trouble
-        run, seconds, renewed = order
-        if now - reported > FRESH:
-            trouble = self.history.trouble(now, self.plan.match.fence * self.game.arena)
+        (run, seconds, renewed), heard = self._order.value, self._order.time
+        trouble = self._trouble.fresh() or self.history.trouble(now, self.plan.match.fence * self.game.arena)
         if run and run == self._run and now - self._well > FRESH + LONG:
             self._halted = run
         if trouble:
@@ -140,14 +140,10 @@ class Pilot:
 
     def _decide(self, step: int, tick: int) -> Command:
         """Return a tick's command in real metres and seconds, before the guard."""
-        match, pose = self.plan.match, self.history.pose
-        position = np.array(pose[1:3])
-        if self.robot:
-            speed, yaw_rate = self._play(step, position, pose.heading)
-        else:
-            speed, yaw_rate = self._flee(step, tick, position, pose.heading)
+        position, heading = np.array(self.history.pose[1:3]), self.history.pose.heading
+        command = self._play(step, position, heading) if self.robot else self._flee(step, tick, position, heading)
         self._step = step
-        return speed * match.scale / match.stretch, yaw_rate / match.stretch
+        return self.plan.match.real(command)
 
     def _play(self, step: int, position: np.ndarray, heading: float) -> Command:
         robot, match = self.robot, self.plan.match
@@ -199,10 +195,8 @@ class Pilot:
             self._waypoint = position
         elif step > self._step:
             velocity = self.history.velocity(self.plan.match.stretch)
-            known, action = (
-                {**dict(enumerate(others)), self.seat: position},
-                self.plan.model.flee(position, velocity, others),
-            )
+            known = {**dict(enumerate(others)), self.seat: position}
+            action = self.plan.model.flee(position, velocity, others)
             self._waypoint = self.game.own_waypoint(self.seat, known, velocity, action)
         speed, yaw_rate = self.game.steer(position, np.array(heading), self._waypoint, tick).tolist()
         return speed, yaw_rate
@@ -215,10 +209,9 @@ class Pilot:
         """Return what the guard allows of a command. Each one must pass here."""
         if not self.history.poses:
             return STILL
-        pose = np.multiply(self.history.pose[1:], (self.plan.match.scale, self.plan.match.scale, 1))
-        self.brake.give(now, NO_ROOM if command == STILL else self._room(pose[:2]))
-        speed, yaw_rate = self.brake.limit(now, pose, np.array(command), min(now - self.history.arrived, FRESH))
-        return float(speed), float(yaw_rate)
+        pose, scale = self.history.pose, self.plan.match.scale
+        self.brake.give(now, NO_ROOM if command == STILL else self._room(np.multiply(pose[1:3], scale)))
+        return braked(self.brake, command, pose, scale, now, self.history.arrived)
 
     def _room(self, position: np.ndarray) -> Room:
         """Return how far it may drive: to its lines, or to wherever a robot that it senses may soon be."""

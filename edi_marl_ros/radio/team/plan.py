@@ -11,7 +11,6 @@ from edi_marl_ros.motion.lines.promised import note_size
 from edi_marl_ros.motion.spacing import CLEARANCE, Spacing
 from edi_marl_ros.nodes.graph.match import GUARD_PERIOD, Match
 from edi_marl_ros.nodes.graph.messages import Outline
-from edi_marl_ros.nodes.graph.placement import Placement
 from edi_marl_ros.radio.air.datagram import MAX_PAYLOAD
 from edi_marl_ros.radio.team.packing import Packing
 from edi_marl_ros.team.model import Model
@@ -54,11 +53,6 @@ class Plan:
         spacing = self.match.spacing(self.model.game)
         assert spacing
         return spacing
-
-    @property
-    def placement(self) -> Placement:
-        """Where the game lies in `map`."""
-        return Placement(*self.match.origin, self.match.scale)
 
     @property
     def by_messages(self) -> bool:

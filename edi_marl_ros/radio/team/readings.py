@@ -12,7 +12,7 @@ from edi_marl_ros.game.shapes import start_values
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.poses import FRESH
 from edi_marl_ros.nodes.graph.topics import Bus
-from edi_marl_ros.radio.team.local import NEARBY, reading
+from edi_marl_ros.radio.team.local_topics import NEARBY, reading
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.team.inputs import checked
 

@@ -11,7 +11,7 @@ from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.drive import TICKS
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.poses import PoseHistory
-from edi_marl_ros.radio.team.local import NEARBY, RUN, reading
+from edi_marl_ros.radio.team.local_topics import NEARBY, RUN, reading
 from edi_marl_ros.radio.team.plan import Plan
 from edi_marl_ros.radio.team.readings import in_map
 
@@ -49,11 +49,8 @@ class Stage:
         game, match, state = self.game, self.plan.match, self.state
         position, velocity, heading = state.position.copy(), 0 * state.velocity, state.heading.copy()
         for seat, history in self._histories.items():
-            position[seat], heading[seat], velocity[seat] = (
-                history.pose[1:3],
-                history.pose[3],
-                history.velocity(match.stretch),
-            )
+            position[seat], heading[seat] = history.pose[1:3], history.pose.heading
+            velocity[seat] = history.velocity(match.stretch)
         measured = state.replace(position=position, velocity=velocity, heading=heading)
         tick = -1 if self._began is None else int((self.now() + LEAD - self._began) / match.tick)
         if tick != self._tick:

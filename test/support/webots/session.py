@@ -9,7 +9,7 @@ from support.webots.driver import Driver
 from support.webots.engine import Engine
 
 from edi_marl_ros.webots import plugins
-from edi_marl_ros.webots.scene import stage
+from edi_marl_ros.webots.scene import write_scene
 
 ONE_TICK = 13
 """Physics steps in the longer of the two ticks."""
@@ -55,7 +55,7 @@ class PluginPort(Port):
 
 def play(folder, match, robot="elisa3", delay=0):
     """Play a match with the real plugins and loops, on the bus, which is quicker than DDS. Returns run and engine."""
-    scene = stage(folder, replace(match, base="mujoco", output=match.output or str(folder / "run")), robot)
+    scene = write_scene(folder, replace(match, base="mujoco", output=match.output or str(folder / "run")), robot)
     graph = Graph(scene.match, base=False)
     with (
         patch.object(plugins, "PlainNode", lambda *_, **__: PluginPort(graph, 0)),

@@ -1,13 +1,12 @@
 """The topics that a robot's machine has besides the usual ones. Places on them are real metres in `map`."""
 
-from array import array
 from collections.abc import Callable
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import PointStamped, Pose, PoseArray, Vector3Stamped
-from std_msgs.msg import Float64MultiArray
 
 from edi_marl_ros.comm.fields import Field
 from edi_marl_ros.nodes.graph import topics
@@ -15,15 +14,12 @@ from edi_marl_ros.nodes.graph.topics import FRAME, Topic
 
 NEARBY = Field("nearby", "point", (-1, 2))
 """The centres of the other robots, by a robot's own sensor."""
-STANDING = Topic("{}/standing", topics.TROUBLE.type, topics.TROUBLE.write, topics.TROUBLE.read)
+STANDING = replace(topics.TROUBLE, pattern="{}/standing")
 """Why a robot stands still, or nothing while it plays."""
 
 
 def _numbers(pattern: str) -> Topic[np.ndarray]:
-    def write(message: Float64MultiArray, values: np.ndarray) -> None:
-        message.data = array("d", np.ravel(values))
-
-    return Topic(pattern, Float64MultiArray, write, lambda message: np.array(message.data))
+    return topics.array_topic(pattern, np.ravel, np.array)
 
 
 RUN = _numbers("edi/run")

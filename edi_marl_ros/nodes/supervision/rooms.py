@@ -10,7 +10,7 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.poses import PoseHistory
 
 
-class Lookout:
+class RoomSender:
     """A `Marshal` on the topics. A room lapses unless it is renewed, so silence can only slow a robot down."""
 
     def __init__(

@@ -18,8 +18,8 @@ from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.match import Match
 from edi_marl_ros.nodes.graph.messages import Action, Episode, Log, Outline, Percept, Phase, Pose, Waypoint
 from edi_marl_ros.nodes.graph.poses import PoseHistory
-from edi_marl_ros.nodes.supervision.lookout import Lookout
 from edi_marl_ros.nodes.supervision.recorder import Recorder
+from edi_marl_ros.nodes.supervision.rooms import RoomSender
 from edi_marl_ros.play import runs
 from edi_marl_ros.play.score import figures
 
@@ -45,7 +45,7 @@ class Supervisor(ABC):
             match.output, match.model, match.prey, match.base, self.game, match.link, waypoints, floor
         )
         self.histories = [PoseHistory(self.game.wheels.top_speed) for _ in self.names]
-        self.lookout = Lookout(bus, self.names, self.histories, spacing, match.scale) if spacing else None
+        self.rooms = RoomSender(bus, self.names, self.histories, spacing, match.scale) if spacing else None
         self.played, self.done = 0, False
         self.phase: Phase = "waiting"
         self.recorder = Recorder(self.game)
