@@ -36,13 +36,16 @@ class Trial(Settings):
     """The discount of `return`."""
 
 
-def begin(game: Game, trial: Trial, episodes: range, *repeats: int) -> tuple[Snapshot, list[StepDraws]]:
+def begin(
+    game: Game, trial: Trial, episodes: range, *repeats: int, dtype: type = float
+) -> tuple[Snapshot, list[StepDraws]]:
     """Return the start of some of a trial's episodes, as `(*repeats, episode, ...)`, and each step's randomness."""
     chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.robots).swapaxes(0, 1)
     outages = lost(trial.link, trial.seed, episodes, game.steps, game.robots)
-    later = (np.broadcast_to(d.T.copy().T, (*repeats, *d.shape)) for d in starts.step_draws(game, trial.seed, episodes))
+    later = worlds_innermost(starts.step_draws(game, trial.seed, episodes).swapaxes(0, 1).astype(dtype, copy=False))
+    later = np.moveaxis(np.broadcast_to(later, (*repeats, *later.shape)), -2, 0)
     first = np.tile(chance.uniform(trial.seed, "start", episodes, game.shapes.start_draws, 1), (*repeats, 1, 1, 1))
-    state = game.start(worlds_innermost(first)[..., 0])
+    state = game.start(worlds_innermost(first.astype(dtype))[..., 0])
     state = state.replace(position=worlds_innermost(state.position))
     return Snapshot.at_start(game, state, trial.link), list(map(StepDraws, chances, outages, later))
 

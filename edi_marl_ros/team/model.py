@@ -118,11 +118,15 @@ class Model:
 
     def against(self, other: "Model") -> "Model":
         """Return this team with another model's opponent."""
-        if other.game.name != self.game.name or other.prey is None:
-            raise UserError(f"a model of {other.game.name} has no opponent to lend to {self.game.name}")
-        if other.game.robots != self.game.robots and not isinstance(other.prey, SetNetwork):
-            raise UserError(f"that {other.game.opponent} flees from {other.game.robots} robots, not {self.game.robots}")
-        return replace(self, prey=other.prey)
+        return replace(self, prey=other.opponent_for(self.game))
+
+    def opponent_for(self, game: Game) -> Network:
+        """Return this model's opponent, if it can play in a game."""
+        if game.name != self.game.name or self.prey is None:
+            raise UserError(f"a model of {self.game.name} has no opponent to lend to {game.name}")
+        if game.robots != self.game.robots and not isinstance(self.prey, SetNetwork):
+            raise UserError(f"that {self.game.opponent} flees from {self.game.robots} robots, not {game.robots}")
+        return self.prey
 
     def playing(self, **changes: Any) -> "Model":
         """Return this team in a changed game, as in `playing(robots=32)`. None changes nothing."""
