@@ -1,4 +1,4 @@
-"""The peers' side of `speed.py`, for a Python that has them. It prints one rate. Both may use every core."""
+"""The peers' side of `speed.py`, for a Python that has them. It prints the processor time of one unit of work."""
 
 import statistics
 import sys
@@ -11,7 +11,7 @@ WORLDS, STEPS = 4096, 61
 
 
 def jaxmarl() -> float:
-    """Return steps a second of two predators and a prey without obstacles, as one compiled scan with no resets."""
+    """Time a step of two predators and a prey without obstacles, as one compiled scan with no resets."""
     import jax
     from jaxmarl import make
 
@@ -25,12 +25,12 @@ def jaxmarl() -> float:
         return state, (observations, rewards)
 
     episode = jax.jit(lambda state, actions: jax.lax.scan(step, state, actions))
-    times = timeit.repeat(lambda: jax.block_until_ready(episode(start, actions)), number=1, repeat=6)
-    return WORLDS * STEPS / statistics.median(times[1:])
+    times = timeit.repeat(lambda: jax.block_until_ready(episode(start, actions)), timer=time.process_time, number=1)
+    return statistics.median(times[1:]) / WORLDS / STEPS
 
 
 def benchmarl() -> float:
-    """Return MADDPG updates a second of both sides, with one step of 64 VMAS worlds for each, at batch 512."""
+    """Time a MADDPG update of both sides, with one step of 64 VMAS worlds, at batch 512."""
     import torch
     from benchmarl.algorithms import MaddpgConfig
     from benchmarl.environments import VmasTask
@@ -39,17 +39,17 @@ def benchmarl() -> float:
     from benchmarl.models.mlp import MlpConfig
 
     times = []
-    Callback.on_batch_collected = lambda *_: times.append(time.perf_counter())
+    Callback.on_batch_collected = lambda *_: times.append(time.process_time())
     task, config = VmasTask.SIMPLE_TAG.get_from_yaml(), ExperimentConfig.get_from_yaml()
     task.config.update(num_good_agents=1, num_adversaries=2, num_landmarks=0, max_steps=STEPS)
     config.off_policy_n_envs_per_worker, config.off_policy_collected_frames_per_batch = 64, 64 * STEPS
     config.off_policy_n_optimizer_steps, config.off_policy_train_batch_size = STEPS, 512
-    config.max_n_iters, config.max_n_frames, config.loggers = 7, None, []
+    config.max_n_iters, config.max_n_frames, config.loggers = 5, None, []
     config.evaluation = config.create_json = False
     network = MlpConfig(num_cells=[64, 64], layer_class=torch.nn.Linear, activation_class=torch.nn.ReLU)
     with tempfile.TemporaryDirectory() as config.save_folder:
         Experiment(task, MaddpgConfig.get_from_yaml(), network, 0, config, network, callbacks=[Callback()]).run()
-    return STEPS / statistics.median(later - earlier for earlier, later in pairwise(times[1:]))
+    return statistics.median(later - earlier for earlier, later in pairwise(times[1:])) / STEPS
 
 
 if __name__ == "__main__":

@@ -1,69 +1,122 @@
-"""Our speed beside the peers', on equal work in one run.
+"""Our speed beside the peers', on equal work in one run. docs/speed.md has the method.
 
 python benchmarks/speed.py --peers PYTHON   # a Python with jaxmarl, benchmarl and vmas installed
+python benchmarks/speed.py world vector     # just some rows
 python benchmarks/speed.py --device cuda    # 16 stacked seeds of 30,000 updates
+
+Each side gets the same one core, takes turns with the other, and is timed by the processor.
 """
 
+import os
+import statistics
 import subprocess
 import time
 import timeit
 from argparse import ArgumentParser
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import supersuit
+from mpe2 import simple_tag_v4
 
 import edi_marl_ros as edi
-from edi_marl_ros.arrays import ring, worlds_innermost
+from edi_marl_ros.game import starts
 from edi_marl_ros.learn.pipeline import one_thread, rounds
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
-from edi_marl_ros.team.observation import observer, opponent_observation
 
-WORLDS, STEPS = 4096, 61
+WORLDS, STEPS, TURNS = 4096, 61, 3
+RANDOM = np.random.default_rng(0)
+
+Measure = Callable[[], float]
+"""Returns the seconds that one unit of work takes."""
+Row = tuple[str, Measure, str, Measure | None]
+"""What we do and its measure, then those of whatever it is compared with."""
 
 
-def seconds(work: Callable[[], object], number: int = 1) -> float:
-    """Return the median time of a call, after one to warm up."""
+def timed(work: Callable[[], object], units: int, number: int = 1) -> float:
+    """Return the median processor time of one of the units in a call, after a call to warm up."""
     work()
-    return float(np.median(timeit.repeat(work, number=number, repeat=5))) / number
+    return statistics.median(timeit.repeat(work, timer=time.process_time, number=number, repeat=5)) / number / units
 
 
-def particle_steps(dtype: type) -> float:
-    """Return steps a second, each with every robot's observation and reward."""
-    game = edi.Game(environment="particle")
-    start = game.start(worlds_innermost(np.random.default_rng(0).random((WORLDS, 9, 1), dtype))[..., 0])
-    observe, ages = observer(game, game.task.layout), np.zeros(2)
-    actions = [worlds_innermost(step) for step in np.random.default_rng(0).random((STEPS, WORLDS, 3, 5), dtype)]
+def peer(python: str | None, name: str) -> Measure | None:
+    """Return one of `peers.py`'s measures."""
+    command = [str(python), Path(__file__).with_name("peers.py"), name]
+    return (lambda: float(subprocess.check_output(command, text=True).splitlines()[-1])) if python else None
+
+
+def many_worlds(env: Any, worlds: int) -> Measure:
+    """Time one step of one world in a vector environment of either kind, over an episode and its reset."""
+    actions = RANDOM.random((STEPS, env.num_envs, 5), np.float32)
+    env.reset()
 
     def episode() -> None:
-        state = start
         for action in actions:
-            before, state = state, game.move(state, action)
-            senses = game.senses(state)
-            observe(edi.View(senses, ring(senses.position), ages, ages, game.shapes.message))
-            opponent_observation(state)
-            game.all_rewards(before, state)
+            env.step(action)
 
-    return WORLDS * STEPS / seconds(episode)
+    return partial(timed, episode, worlds * STEPS)
 
 
-def updates() -> float:
-    """Return updates a second of both sides' actors and critics, with one step of 64 worlds for each."""
-    changes = {"updates": 10**6, "networks.shared": True, "optimiser.worlds": 64, "optimiser.batch": 512}
-    with one_thread():
-        trainer = Trainer(load_recipe("thesis", changes), [0], open_device("cpu"))
-        return STEPS / seconds(trainer.round, 2)
+def one_world(env: Any) -> Measure:
+    """Time one step of a PettingZoo environment, over an episode and its reset."""
+    actions = [dict(zip(env.possible_agents, step, strict=True)) for step in RANDOM.random((STEPS, 3, 5), np.float32)]
+
+    def episode() -> None:
+        env.reset()
+        for action in actions:
+            env.step(action)
+
+    return partial(timed, episode, STEPS, 5)
 
 
-def robot_overhead() -> tuple[float, float]:
-    """Return the microseconds of `sense` and `act`, and of the same two perceptrons as bare NumPy."""
+def mpe2() -> Any:
+    """Return mpe2's game of two predators and a prey, with no obstacles."""
+    return simple_tag_v4.parallel_env(num_adversaries=2, num_obstacles=0, max_cycles=STEPS, continuous_actions=True)
+
+
+def particles(peers: str | None) -> Iterator[Row]:
+    """Steps with every robot's observation and reward. Ours include the messages and a reset."""
+    ours = many_worlds(edi.vector_env(worlds=WORLDS, environment="particle"), WORLDS)
+    yield f"vector_env, {WORLDS} worlds", ours, "JaxMARL", peer(peers, "jaxmarl")
+
+
+def vector(peers: str | None) -> Iterator[Row]:
+    """The same steps, as Stable-Baselines3 sees them. SuperSuit plays its worlds one by one, so 64 stand for any."""
+    padded = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.pad_observations_v0(mpe2()))
+    theirs = many_worlds(supersuit.concat_vec_envs_v1(padded, 64, base_class="stable_baselines3"), 64)
+    for worlds in (64, WORLDS):
+        ours = many_worlds(edi.vector_env(worlds=worlds, environment="particle").for_stable_baselines(), worlds)
+        yield f"for_stable_baselines, {worlds} worlds", ours, "mpe2 under SuperSuit", theirs
+
+
+def world(peers: str | None) -> Iterator[Row]:
+    """One world through PettingZoo."""
+    for name in ("particle", "diffdrive"):
+        yield f"parallel_env, {name}", one_world(edi.parallel_env(environment=name)), "mpe2", one_world(mpe2())
+
+
+def maddpg(peers: str | None) -> Iterator[Row]:
+    """Updates of both sides' actors and critics, with one step of 64 worlds for each."""
+
+    def update() -> float:
+        changes = {"updates": 10**6, "networks.shared": True, "optimiser.worlds": 64, "optimiser.batch": 512}
+        with one_thread():
+            return timed(Trainer(load_recipe("thesis", changes), [0], open_device("cpu")).round, STEPS)
+
+    yield "MADDPG update", update, "BenchMARL", peer(peers, "benchmarl")
+
+
+def decision(peers: str | None) -> Iterator[Row]:
+    """One predator's `sense` and `act`, beside the same two perceptrons as bare NumPy."""
     robot = edi.load("tag").robot("predator_0")
     networks = [(net.weights, net.biases, np.ones(len(net.weights[0]))) for net in (robot.mind.actor, robot.mind.zeta)]
-    points = np.random.default_rng(0).uniform(-0.5, 0.5, (4, 2))
-    robot.reset({"predator_0": points[0], "predator_1": (0.0, 0.0)})
-    position, velocity, prey, prey_velocity = points
+    position, velocity, prey, prey_velocity = RANDOM.uniform(-0.5, 0.5, (4, 2))
+    robot.reset({"predator_0": position, "predator_1": (0.0, 0.0)})
 
     def whole() -> None:
         robot.sense(position, velocity, prey, prey_velocity, step=1)
@@ -78,7 +131,31 @@ def robot_overhead() -> tuple[float, float]:
                 x = np.exp(x - x.max())
                 x /= x.sum()
 
-    return 1e6 * seconds(whole, 5000), 1e6 * seconds(bare, 5000)
+    yield "sense and act", partial(timed, whole, 1, 2000), "its bare networks", partial(timed, bare, 1, 2000)
+
+
+def team_size(peers: str | None) -> Iterator[Row]:
+    """A robot-step of `deliver` with 256 robots and with 8: in `evaluate`, and on one `Robot` that hears no one."""
+
+    def batched(robots: int, episodes: int, link: edi.Link) -> Measure:
+        model = edi.load("deliver").playing(robots=robots, steps=8)
+        return partial(timed, partial(edi.evaluate, model, edi.Trial(episodes, link=link)), robots * episodes * 8)
+
+    def on_board(robots: int, link: edi.Link) -> Measure:
+        model = edi.load("deliver").playing(robots=robots)
+        robot, state = model.robot("robot_0", link=link), starts.start(model.game, 0, 0)
+        robot.reset(dict(zip(model.game.team, state.position, strict=True)))
+
+        def step() -> None:
+            robot.sense(state.position[0], (0.0, 0.0), heading=0.0, goal=state.goal[0])
+            for _ in range(4):
+                robot.drive(state.position[0], 0.0)
+
+        return partial(timed, step, 1, 30)
+
+    for name, link in (("perfect", edi.Link()), ("lossy", edi.Link(loss=0.3))):
+        yield f"evaluate, 256 robots, {name} link", batched(256, 1, link), "8 robots", batched(8, 128, link)
+        yield f"Robot, 256 robots, {name} link", on_board(256, link), "8 robots", on_board(8, link)
 
 
 def stacked_seeds(device: str) -> float:
@@ -89,30 +166,22 @@ def stacked_seeds(device: str) -> float:
     return time.perf_counter() - began
 
 
-def peer(python: str, name: str) -> float:
-    """Run one of `peers.py`'s measurements."""
-    output = subprocess.check_output([python, Path(__file__).with_name("peers.py"), name], text=True)
-    return float(output.splitlines()[-1])
-
-
 def main() -> None:
-    """Print the figures."""
+    """Print the median time of each side, and the ratio of the slower to the faster."""
+    tables = {table.__name__: table for table in (particles, vector, world, maddpg, decision, team_size)}
     parser = ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", default=list(tables), help=", ".join(tables))
     parser.add_argument("--peers", metavar="PYTHON")
     parser.add_argument("--device")
     arguments = parser.parse_args()
     if arguments.device:
         print(f"16 seeds of 30,000 updates of the default recipe: {stacked_seeds(arguments.device):.1f} s")
         return
-    for work, name, ours in (
-        ("particle steps/s, float32", "jaxmarl", lambda: particle_steps(np.float32)),
-        ("particle steps/s, float64", "", lambda: particle_steps(np.float64)),
-        ("MADDPG updates/s", "benchmarl", updates),
-    ):
-        rate, theirs = ours(), peer(arguments.peers, name) if arguments.peers and name else None
-        print(f"{work}: {rate:,.0f}" + (f"; {name} {theirs:,.0f}; {rate / theirs:.1f} times" if theirs else ""))
-    whole, bare = robot_overhead()
-    print(f"sense and act: {whole:.1f} µs; bare networks {bare:.1f} µs; {whole / bare:.1f} times")
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    for work, ours, name, theirs in (row for table in arguments.rows for row in tables[table](arguments.peers)):
+        own, other = 1e6 * np.median([(ours(), theirs() if theirs else np.nan) for _ in range(TURNS)], axis=0)
+        ratio = f"{other / own:.2f} times as fast" if own < other else f"{own / other:.2f} times as slow"
+        print(f"{work}: {own:.4g} µs" + (f"; {name}: {other:.4g} µs; {ratio}" if theirs else ""), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,25 @@
-"""The few spellings that let one function serve NumPy and torch alike."""
+"""The few spellings that let one function serve NumPy and torch alike.
 
+NumPy is slow when its inner loop runs over a short axis, such as x and y. So batches are kept in Fortran order, where
+that loop runs over the worlds, and the functions here preserve it. The order changes the speed, never the meaning.
+"""
+
+import math
 import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 Array: TypeAlias = Any
 """A NumPy array or a torch tensor, shaped `(..., robot, feature)` unless said otherwise."""
+IN_NUMPY = (np.ndarray, np.generic)
 
 
 def library(x: Array) -> Any:
     """Return `numpy` or `torch`, whichever `x` belongs to."""
-    return np if isinstance(x, (np.ndarray, np.generic)) else sys.modules["torch"]
+    return np if isinstance(x, IN_NUMPY) else sys.modules["torch"]
 
 
 def constant(values: tuple[Any, ...], like: Array) -> Array:
@@ -29,30 +34,32 @@ def _constant(values: tuple[Any, ...], xp: Any, dtype: Any, device: Any) -> Arra
 
 
 class Table:
-    """A NumPy array that is copied once to each torch device that asks for it. Whole numbers stay whole."""
+    """A NumPy array that is converted once to each type and device that asks for it. Whole numbers stay whole."""
 
     def __init__(self, values: np.ndarray) -> None:
         self.values = values
-        self._tensors: dict[Any, Array] = {}
+        self._converted: dict[Any, Array] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Table, (self.values,)  # A model that comes back from a GPU must not bring its tensors.
 
     def like(self, x: Array) -> Array:
-        """Return the values in the library of `x`."""
-        if isinstance(x, np.ndarray):
-            return self.values
-        if (key := (x.dtype, x.device)) not in self._tensors:
+        """Return the values as an array of the same kind as `x`."""
+        in_numpy = isinstance(x, np.ndarray)
+        if (key := x.dtype if in_numpy else (x.dtype, x.device)) not in self._converted:
             dtype = x.dtype if self.values.dtype.kind == "f" else None
-            self._tensors[key] = library(x).tensor(self.values, dtype=dtype, device=x.device)
-        return self._tensors[key]
+            made = np.asarray(self.values, dtype) if in_numpy else library(x).tensor(self.values, dtype=dtype)
+            self._converted[key] = made if in_numpy else made.to(x.device)
+        return self._converted[key]
 
 
 def gather(x: Array, index: Array) -> Array:
     """Reorder the last axis, each row by its own index."""
-    if isinstance(x, np.ndarray):
-        return x[index] if x.ndim == 1 else np.take_along_axis(x, index, -1)
-    return x.gather(-1, index)
+    if not isinstance(x, np.ndarray):
+        return x.gather(-1, index)
+    if x.ndim == 1:
+        return x[index]
+    return x.ravel().take(index + np.arange(0, x.size, x.shape[-1]).reshape(*x.shape[:-1], 1))
 
 
 def cast(mask: Array, like: Array) -> Array:
@@ -62,21 +69,38 @@ def cast(mask: Array, like: Array) -> Array:
 
 def affine(x: Array, weight: Array, bias: Array) -> Array:
     """Return `x @ weight + bias`. The one leading axis of `x` stands for all leading axes of the weights."""
-    if isinstance(x, np.ndarray):
-        return x @ weight + bias
-    return bias.flatten(0, -3).baddbmm(x, weight.flatten(0, -3))
+    if not isinstance(x, np.ndarray):
+        return bias.flatten(0, -3).baddbmm(x, weight.flatten(0, -3))
+    product = x.dot(weight) if x.ndim == 1 else x @ weight  # For one robot, `dot` takes half the time.
+    product += bias
+    return product
+
+
+def at_least(x: Array, low: float) -> Array:
+    """Raise values to a limit. NumPy clips between two numbers three times as fast as it compares with one."""
+    return x.clip(low, math.inf)
+
+
+def at_most(x: Array, high: float) -> Array:
+    """Lower values to a limit."""
+    return x.clip(-math.inf, high)
 
 
 def relu(scratch: Array) -> Array:
     """Return the positive part of an intermediate result, reusing its memory."""
-    return np.maximum(scratch, 0.0, out=scratch) if isinstance(scratch, np.ndarray) else scratch.relu_()
+    if not isinstance(scratch, np.ndarray):
+        return scratch.relu_()
+    return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > 1000 else np.maximum(scratch, 0.0, out=scratch)
 
 
 def softmax(x: Array) -> Array:
     """Return the softmax over the last axis."""
-    xp = library(x)
-    weight = xp.exp(x - xp.amax(x, axis=-1, keepdims=True))
-    return weight / weight.sum(axis=-1, keepdims=True)
+    if not isinstance(x, np.ndarray):
+        weight = (x - x.amax(-1, keepdim=True)).exp()
+        return weight / weight.sum(-1, keepdim=True)
+    columns = np.ascontiguousarray(x.T)
+    weight = np.exp(columns - np.maximum.reduce(columns))
+    return (weight / np.add.reduce(weight)).T
 
 
 def norm(vector: Array) -> Array:
@@ -91,24 +115,29 @@ def length(vector: Array) -> Array:
 
 
 def flatten(x: Array) -> Array:
-    """Merge the last two axes."""
+    """Merge the last two axes, as `reshape` would."""
+    if isinstance(x, np.ndarray) and x.ndim > 2:
+        return x.swapaxes(-1, -2).reshape(*x.shape[:-2], -1, order="F")
     return x.reshape(*x.shape[:-2], -1)
 
 
 def ring(x: Array) -> Array:
     """Show each robot the whole team, itself first: `ring(x)[..., i, k, :]` is `x[..., (i + k) % n, :]`."""
-    robots, twice = x.shape[-2], library(x).concatenate([x, x[..., :-1, :]], -2)
-    if not isinstance(x, np.ndarray):
-        return twice.unfold(-2, robots, 1).swapaxes(-1, -2)
-    *lead, row, column = twice.strides
-    return as_strided(twice, (*x.shape[:-1], robots, x.shape[-1]), (*lead, row, row, column), writeable=False)
+    if isinstance(x, np.ndarray):
+        return x.T.take(_ring_order(x.shape[-2]), 1).T
+    return library(x).concatenate([x, x[..., :-1, :]], -2).unfold(-2, x.shape[-2], 1).swapaxes(-1, -2)
+
+
+@cache
+def _ring_order(robots: int) -> np.ndarray:
+    return (np.arange(robots)[:, None] + np.arange(robots)) % robots
 
 
 def rows(x: Array, index: Array) -> Array:
     """Pick rows of `(..., row, feature)` by `(..., pick)`. Leading axes broadcast."""
-    if isinstance(x, np.ndarray) and x.shape[:-2] == index.shape[:-1]:  # Whole rows are copied several times faster.
-        first = np.arange(0, x[..., 0].size, x.shape[-2]).reshape(*x.shape[:-2], 1)
-        return x.reshape(-1, x.shape[-1]).take(first + index, 0)
+    if isinstance(x, np.ndarray) and x.shape[:-2] == index.shape[:-1]:  # One flat index is several times faster.
+        within = np.arange(math.prod(x.shape[:-2])).reshape(index.T.shape[1:])
+        return x.T.reshape(x.shape[-1], -1).take(within + within.size * index.T, 1).T
     along = np.take_along_axis if isinstance(x, np.ndarray) else library(x).take_along_dim
     return along(x, index[..., None], -2)
 
@@ -138,25 +167,41 @@ def converted(values: np.ndarray, other: Array) -> Array:
     return values if isinstance(other, np.ndarray) else other.new_tensor(values)
 
 
-def worlds_innermost(x: np.ndarray) -> np.ndarray:
-    """Lay `(..., robot, feature)` out so that NumPy's inner loops run over the many worlds. Its shape is the same."""
-    *worlds, robot, feature = range(x.ndim)
-    return np.ascontiguousarray(x.transpose(robot, feature, *worlds)).transpose(*range(2, x.ndim), 0, 1)
-
-
 def single(x: Array) -> Array:
     """Round values to float32, as a message's bytes do, but keep their type."""
     return x.astype(np.float32).astype(x.dtype) if library(x) is np else x.float().to(x.dtype)
 
 
+def spread(x: Array, shape: tuple[int, ...]) -> Array:
+    """Return `broadcast_to(x, shape)`, at no cost if it has that shape."""
+    return x if x.shape == shape else library(x).broadcast_to(x, shape)
+
+
+def in_order(x: Array) -> Array:
+    """Return the same values, and in NumPy lay them out in Fortran order."""
+    return np.asarray(x, order="F") if isinstance(x, np.ndarray) else x
+
+
+def join(parts: Sequence[Array], axis: int = -1) -> Array:
+    """Concatenate arrays along an axis, counted from the end."""
+    if not isinstance(parts[0], np.ndarray):
+        return library(parts[0]).concatenate(parts, axis)
+    if parts[0].ndim == 1:
+        return np.concatenate(parts)
+    return np.concatenate([part.T for part in parts], -1 - axis).T
+
+
+def rolled(x: Array, shift: int) -> Array:
+    """Return `roll(x, shift, -1)`, which NumPy is slow to work out."""
+    return join([x[..., -shift:], x[..., :-shift]])
+
+
 def stack(parts: Sequence[Array], axis: int = -1) -> Array:
-    """Join arrays on a new axis, counted from the end. In NumPy each stays in one piece, to keep `worlds_innermost`."""
-    xp = library(parts[0])
-    if xp is not np or parts[0].ndim < 2:
+    """Join arrays of one shape on a new axis, counted from the end."""
+    if (xp := library(parts[0])) is not np:
         return xp.stack(parts, axis)
-    order = [*range(1, parts[0].ndim + 1)]
-    order.insert(len(order) + 1 + axis, 0)
-    return np.stack(parts).transpose(order)
+    joined = np.array([part.T for part in parts]).T
+    return joined if axis == -1 else np.asfortranarray(np.moveaxis(joined, -1, axis))
 
 
 def keep_freed_memory() -> None:

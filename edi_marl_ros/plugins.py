@@ -32,7 +32,7 @@ class Registry(Generic[F]):
     def __call__(self, function: F) -> F:
         """Add a function or a class under its own name, in lower case."""
         name = function.__name__.lower()
-        if name in self.functions and _shipped(self.functions[name]):
+        if name in self.functions and self.is_shipped(name):
             raise UserError(f"the {self.what} {name!r} is shipped, and models know it by name; give yours another")
         self.functions[name] = function
         return function
@@ -53,9 +53,13 @@ class Registry(Generic[F]):
         if name not in self:
             raise UserError(f"{unknown(self.what, name, self.functions)} (your own go in a file named by {VARIABLE})")
 
+    def is_shipped(self, name: str) -> bool:
+        """Return whether a name is the package's own, and not a user's."""
+        return str(self[name].__module__).startswith(f"{__package__}.")
+
     def sources(self, name: str) -> list[bytes]:
         """Return the contents of the user's files, unless the name is shipped and so cannot depend on them."""
-        return [] if _shipped(self[name]) else [Path(path).read_bytes() for path in _paths()]
+        return [] if self.is_shipped(name) else [Path(path).read_bytes() for path in _paths()]
 
 
 @contextmanager
@@ -74,10 +78,6 @@ def blaming(what: str) -> Iterator[None]:
 
 def _paths() -> list[str]:
     return [path for path in os.environ.get(VARIABLE, "").split(os.pathsep) if path]
-
-
-def _shipped(function: Callable[..., object]) -> bool:
-    return str(function.__module__).startswith(f"{__package__}.")
 
 
 def _run(path: str) -> None:

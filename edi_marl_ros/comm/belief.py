@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, length, library, relu, ring
+from edi_marl_ros.arrays import Array, at_least, at_most, join, length, library, relu, ring
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.settings import Range
@@ -43,8 +43,7 @@ class Belief(NamedTuple):
 
 def stamp(values: Array, step: Array) -> Array:
     """Append the step to messages' values."""
-    xp = library(values)
-    return xp.concatenate([values, xp.zeros_like(values[..., :1]) + step], -1)
+    return join([values, library(values).zeros_like(values[..., :1]) + step])
 
 
 @dataclass(frozen=True)
@@ -85,14 +84,14 @@ class Estimator:
         held, width = belief.last[..., :-1], schema.fields[0].size
         if self.rule == "hold":
             return held
-        xp, start, age = library(held), held[..., :width], belief.age(step)[..., None]
+        start, age = held[..., :width], belief.age(step)[..., None]
         if self.rule == "line":
             change = belief.last - belief.before
-            rate = change[..., :width] / xp.clip(change[..., -1:], 1.0, None)
-            moved = xp.clip(start + rate * age, -limit, limit)
+            rate = change[..., :width] / at_least(change[..., -1:], 1.0)
+            moved = (start + rate * age).clip(-limit, limit)
         elif self.rule == "velocity":
-            moved = xp.clip(start + held[..., schema.columns["velocity"]] * (self.speed * age), -limit, limit)
+            moved = (start + held[..., schema.columns["velocity"]] * (self.speed * age)).clip(-limit, limit)
         else:
             way = held[..., schema.columns["goal"]] - start
-            moved = start + way * xp.clip(self.speed * age / xp.clip(length(way), 1e-9, None)[..., None], None, 1.0)
-        return moved if width == schema.size else xp.concatenate([moved, held[..., width:]], -1)
+            moved = start + way * at_most(self.speed * age / at_least(length(way), 1e-9)[..., None], 1.0)
+        return moved if width == schema.size else join([moved, held[..., width:]])

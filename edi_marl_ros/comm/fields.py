@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, join
 
 Kind = Literal["point", "vector", "scalar"]
 """A point is a place `(x, y)`, and a vector a direction with a length. Both turn with the arena; a scalar does not."""
@@ -56,7 +56,7 @@ class Schema:
         for field in self.fields:
             value = values[field.name]
             parts.append(value.reshape(*value.shape[: value.ndim - len(field.shape)], field.size))
-        return parts[0] if len(parts) == 1 else library(parts[0]).concatenate(parts, -1)
+        return parts[0] if len(parts) == 1 else join(parts)
 
     def unpack(self, rows: Array) -> dict[str, Array]:
         """Split rows `(..., size)` into arrays `(..., *shape)`."""

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from edi_marl_ros import chance
-from edi_marl_ros.arrays import Array, library, norm, ring
+from edi_marl_ros.arrays import Array, join, library, norm, ring
 from edi_marl_ros.comm.belief import Belief
 from edi_marl_ros.settings import Range, Settings, Share
 
@@ -46,8 +46,10 @@ class Link(Settings):
 def lost(link: Link, seed: int, episodes: range, steps: int, robots: int) -> np.ndarray:
     """Return the outages of seeded episodes as `(step, episode, receiver, teammate)`, teammates in ring order."""
     if not link.loss:
-        return np.broadcast_to(False, (steps, len(episodes), robots, robots - 1))
-    return link.outages(chance.uniform(seed, "link", episodes, steps, robots, robots - 1, 2).swapaxes(0, 1))
+        none = np.zeros((len(episodes), robots, robots - 1), bool, "F")
+        return np.broadcast_to(none, (steps, *none.shape))
+    outages = link.outages(chance.uniform(seed, "link", episodes, steps, robots, robots - 1, 2).swapaxes(0, 1))
+    return outages.swapaxes(1, 3).copy().swapaxes(1, 3)  # Each step is in Fortran order.
 
 
 class Packets(NamedTuple):
@@ -79,9 +81,9 @@ def broadcast(belief: Belief, in_flight: InFlight, send: Array, stamped: Array, 
         stamped: What each would send, `(..., robot, value)`.
         lost: Which messages the link drops, `(..., receiver, teammate)`.
     """
-    xp, sent, messages = library(stamped), ring(send[..., None])[..., 0], ring(stamped)
+    sent, messages = ring(send[..., None])[..., 0], ring(stamped)
     queue = (*in_flight, Packets(sent[..., 1:] & ~lost, messages[..., 1:, :]))
     arrived = queue[0]
     if in_flight:
-        messages = xp.concatenate([messages[..., :1, :], arrived.stamped], -2)
-    return belief.hear(xp.concatenate([sent[..., :1], arrived.delivered], -1), messages), queue[1:]
+        messages = join([messages[..., :1, :], arrived.stamped], -2)
+    return belief.hear(join([sent[..., :1], arrived.delivered]), messages), queue[1:]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from edi_marl_ros.arrays import Array, cast, library, norm, relu
+from edi_marl_ros.arrays import Array, at_most, cast, library, norm, relu, rolled
 from edi_marl_ros.plugins import Registry
 
 PREDATOR_RADIUS, PREY_RADIUS = 0.075, 0.05
@@ -24,10 +24,9 @@ def tags(position: Array) -> Array:
 
 def formation_errors(predators: Array) -> Array:
     """Return how far each predator, turned about the centre by 2π/N, is from the next one."""
-    xp = library(predators)
     angle = math.tau / predators.shape[-2]
     cos, sin, x, y = math.cos(angle), math.sin(angle), predators[..., 0], predators[..., 1]
-    return xp.sqrt((cos * x - sin * y - xp.roll(x, -1, -1)) ** 2 + (sin * x + cos * y - xp.roll(y, -1, -1)) ** 2)
+    return library(x).sqrt((cos * x - sin * y - rolled(x, -1)) ** 2 + (sin * x + cos * y - rolled(y, -1)) ** 2)
 
 
 @reward
@@ -45,13 +44,13 @@ def chase(position: Array) -> Array:
 def mirror(position: Array) -> Array:
     """Chase while keeping N-fold symmetry about the centre. The mean over two predators is Algorithm 2."""
     error = formation_errors(position[..., :-1, :])
-    return chase(position) - (error + library(position).roll(error, 1, -1)) / 2
+    return chase(position) - (error + rolled(error, 1)) / 2
 
 
 def prey_reward(position: Array) -> Array:
     """Keep away from the predators and from the walls. Returns `(..., 1)`."""
     xp = library(position)
     distance, edge = distances(position), abs(position[..., -1, :])
-    wall = xp.where(edge < 1.0, 100.0 * relu(edge - 0.8), xp.clip(xp.exp(3.0 * edge), None, 40.0))
+    wall = xp.where(edge < 1.0, 100.0 * relu(edge - 0.8), at_most(xp.exp(3.0 * edge), 40.0))
     tagged = cast(distance < TAG_DISTANCE, position).sum(axis=-1, keepdims=True)
     return 0.2 * xp.amin(distance, axis=-1, keepdims=True) - 10.0 * tagged - wall.sum(axis=-1, keepdims=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, library, single, stack
+from edi_marl_ros.arrays import Array, join, single, stack
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game import deliver, shapes  # noqa: F401 (it registers its task)
@@ -166,11 +166,9 @@ class Game(OpenSettings):
 
     def all_rewards(self, before: State, after: State) -> Array:
         """Return the reward of each robot of the team and then, if there is one, the opponent's."""
-        xp, worlds = library(after.position), after.position.shape[:-2]
-        team = xp.broadcast_to(self.rewards(before, after), (*worlds, self.robots))
-        if not self.opponent:
-            return team
-        return xp.concatenate([team, self._call("opponent_reward", [(*worlds, 1)], before, after)], -1)
+        team, worlds = self.rewards(before, after), after.position.shape[:-2]
+        opponent = [self._call("opponent_reward", [(*worlds, 1)], before, after)] if self.opponent else []
+        return join([team] * (self.robots // team.shape[-1]) + opponent)
 
     def metrics(self, before: State, after: State) -> Named:
         """Return the task's metrics for a step, one number a world."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, library, to_numpy
+from edi_marl_ros.arrays import Array, in_order, join, library, to_numpy
 from edi_marl_ros.comm.fields import Field, Kind, Schema
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.state import Draws, Fields, State
@@ -35,15 +35,15 @@ def start(task: Task, draws: Draws) -> State:
     """Begin episodes: robots anywhere and at rest, then whatever `reset` gives."""
     pose = 2 * draws.uniform(len(task.radii), 3) - 1
     anywhere = {"position": pose[..., :2] * task.arena, "heading": pose[..., 2] * np.pi}
-    return State.at_rest(**anywhere | dict(task.reset(draws)))
+    return State.at_rest(**{name: in_order(x) for name, x in (anywhere | dict(task.reset(draws))).items()})
 
 
 def start_values(message: Schema, position: Array) -> Array:
     """Return what is known of robots before they have sent: their positions, which stand in for other points too."""
-    xp, parts = library(position), []
+    parts = []
     for field in message.fields:
         parts += [position] * (field.size // 2) if field.kind == "point" else [0 * position[..., :1]] * field.size
-    return xp.concatenate(parts, -1)
+    return join(parts)
 
 
 def senses(task: Task, state: State) -> Fields:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated
 
 from edi_marl_ros import config, files
-from edi_marl_ros.arrays import Array, library, stack
+from edi_marl_ros.arrays import Array, stack
 from edi_marl_ros.settings import Range, Settings
 
 
@@ -26,10 +26,9 @@ class Wheels(Settings):
 
     def speeds(self, command: Array) -> tuple[Array, Array]:
         """Return the left and right wheel speeds in rad/s, each clipped to the motor's limit."""
-        xp = library(command)
         forward, turn = command[..., 0] / self.radius, command[..., 1] * (self.half_track / self.radius)
         limit = self.max_speed
-        return xp.clip(forward - turn, -limit, limit), xp.clip(forward + turn, -limit, limit)
+        return (forward - turn).clip(-limit, limit), (forward + turn).clip(-limit, limit)
 
     def command(self, left: Array, right: Array) -> Array:
         """Return the command that the given wheel speeds carry out."""

@@ -4,7 +4,7 @@ import cmath
 import math
 from functools import cache
 
-from edi_marl_ros.arrays import Array, cast, constant, library, norm, stack
+from edi_marl_ros.arrays import Array, at_least, cast, constant, library, norm, stack
 from edi_marl_ros.motion.body import Wheels
 from edi_marl_ros.motion.drive import TICK, TICKS
 
@@ -19,14 +19,15 @@ def simple(position: Array, heading: Array, waypoint: Array, tick: int, wheels: 
     """Algorithm 3 of the thesis: turn towards the waypoint, and drive the faster the better the aim."""
     xp = library(position)
     offset = waypoint - position
-    error = (xp.arctan2(offset[..., 1], offset[..., 0]) - heading + math.pi) % math.tau - math.pi
+    error = xp.arctan2(offset[..., 1], offset[..., 0]) - heading
+    error = error - math.tau * xp.floor(error / math.tau + 0.5)
     aim, distance = abs(error), norm(offset)
     far = 3 + 1 * (aim >= 0.001) + (aim >= math.pi / 4) + (aim >= math.pi / 2)
     case = xp.where(distance < 0.05, (1 + (aim >= 0.01)) * (distance >= 0.005), far)
     # Arrived; near and aimed; near; then far, from well aimed to facing away.
     speed = constant((0.0, 0.2, 0.0, 0.585, 0.45, 0.3, 0.0), position)[case]
     yaw_rate = constant((0.0, 0.0, 0.5, 0.0, 2.0, 3.0, 4.0), position)[case]
-    return xp.stack([speed, yaw_rate * xp.sign(error)], -1)
+    return stack([speed, yaw_rate * xp.sign(error)])
 
 
 def mpc(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Wheels) -> Array:
@@ -39,10 +40,10 @@ def mpc(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Whe
     ahead, left, limit, yaw_rate = constant(_arcs(TICKS - tick, wheels), position)
     offset, cos, sin = waypoint - position, xp.cos(heading)[..., None], xp.sin(heading)[..., None]
     x, y = cos * offset[..., :1] + sin * offset[..., 1:], cos * offset[..., 1:] - sin * offset[..., :1]
-    speed = xp.clip((x * ahead + y * left) / (ahead**2 + left**2), -limit, limit)
+    speed = ((x * ahead + y * left) / (ahead**2 + left**2)).clip(-limit, limit)
     cost = (x - speed * ahead) ** 2 + (y - speed * left) ** 2 + MPC_TURN_COST * yaw_rate**2
     best = yaw_rate[cost.argmin(axis=-1)]
-    return xp.stack([(speed * cast(yaw_rate == best[..., None], speed)).sum(axis=-1), best], -1)
+    return stack([(speed * cast(yaw_rate == best[..., None], speed)).sum(axis=-1), best])
 
 
 def agile(position: Array, heading: Array, waypoint: Array, tick: int, wheels: Wheels) -> Array:
@@ -51,9 +52,9 @@ def agile(position: Array, heading: Array, waypoint: Array, tick: int, wheels: W
     cos, sin = xp.cos(heading), xp.sin(heading)
     ahead, left = cos * offset[..., 0] + sin * offset[..., 1], cos * offset[..., 1] - sin * offset[..., 0]
     error = xp.arctan2(xp.where(ahead < 0, -left, left), abs(ahead))
-    yaw_rate = xp.clip(error / TICK, -AGILE_YAW_RATE, AGILE_YAW_RATE)
-    most = xp.clip(wheels.top_speed - abs(yaw_rate) * wheels.half_track, 0.0, None) * (abs(error) < AGILE_AIM)
-    return stack([xp.clip(ahead / TICK, -most, most), yaw_rate])
+    yaw_rate = (error / TICK).clip(-AGILE_YAW_RATE, AGILE_YAW_RATE)
+    most = at_least(wheels.top_speed - abs(yaw_rate) * wheels.half_track, 0.0) * (abs(error) < AGILE_AIM)
+    return stack([(ahead / TICK).clip(-most, most), yaw_rate])
 
 
 @cache

@@ -19,4 +19,4 @@ def drive(
 ) -> tuple[Array, Array]:
     """Return the position and heading after following a command, within ± `arena`."""
     moved = position + direction(heading) * (command[..., :1] * seconds)
-    return library(position).clip(moved, -arena, arena), heading + command[..., 1] * seconds
+    return moved.clip(-arena, arena), heading + command[..., 1] * seconds

@@ -4,9 +4,10 @@ Two robots that keep to their sides of one line cannot touch. `bisectors` draws 
 `guard` takes any. Lengths and times may be in any units, as long as all arguments share them.
 """
 
+import math
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, library, norm, ring, stack
+from edi_marl_ros.arrays import Array, at_least, at_most, join, library, norm, ring, stack
 from edi_marl_ros.motion.drive import TICK
 
 
@@ -28,8 +29,7 @@ class HalfPlanes(NamedTuple):
 
     def joined(self, other: "HalfPlanes") -> "HalfPlanes":
         """Return these lines and some more. Both must have the same leading axes."""
-        join = library(self.offset).concatenate
-        return HalfPlanes(join([self.normal, other.normal], -2), join([self.offset, other.offset], -1))
+        return HalfPlanes(join([self.normal, other.normal], -2), join([self.offset, other.offset]))
 
 
 def bisectors(position: Array, radius: Array) -> HalfPlanes:
@@ -40,7 +40,7 @@ def bisectors(position: Array, radius: Array) -> HalfPlanes:
     xp, own = library(position), position[..., None, :]
     towards = ring(position)[..., 1:, :] - own
     distance = norm(towards)
-    normal = towards / xp.clip(distance, 1e-12, None)[..., None]
+    normal = towards / at_least(distance, 1e-12)[..., None]
     radii = ring((radius + xp.zeros_like(position[..., 0]))[..., None])[..., 0]
     return HalfPlanes(normal, (normal * own).sum(axis=-1) + (distance - radii[..., :1] - radii[..., 1:]) / 2)
 
@@ -61,8 +61,8 @@ def guard(pose: Array, command: Array, half_planes: HalfPlanes, seconds: Array =
     """
     xp, speed, turn = library(pose), command[..., :1], command[..., 1:] * seconds
     wanted = advance(half_planes.normal, pose[..., 2:] + turn / 2, speed * seconds, swing + abs(turn) / 2)
-    slack = xp.clip(half_planes.slack(pose[..., :2]), 0.0, None)
-    share = xp.where(wanted <= slack, 1.0, xp.minimum(slack, wanted) / xp.clip(wanted, 1e-30, None))
+    slack = at_least(half_planes.slack(pose[..., :2]), 0.0)
+    share = xp.where(wanted <= slack, 1.0, xp.minimum(slack, wanted) / at_least(wanted, 1e-30))
     return stack([xp.nan_to_num(speed[..., 0] * xp.amin(share, axis=-1)), command[..., 1]])
 
 
@@ -73,5 +73,7 @@ def advance(normal: Array, heading: Array, distance: Array, swing: Array) -> Arr
     """
     xp, x, y = library(normal), normal[..., 0], normal[..., 1]
     cos, sin = xp.cos(heading), xp.sin(heading)
-    bearing = xp.arctan2(abs(x * sin - y * cos), xp.sign(distance) * (x * cos + y * sin))
-    return abs(distance) * xp.clip(xp.cos(xp.clip(bearing - swing, 0.0, None)), 0.0, None)
+    ahead, aside, swing = xp.sign(distance) * (x * cos + y * sin), abs(x * sin - y * cos), at_most(swing, math.pi)
+    # The cosine of the angle to the normal, less the swing. A line without a direction counts as straight ahead.
+    straight_at = ahead >= xp.cos(swing) * (x * x + y * y)
+    return abs(distance) * xp.where(straight_at, 1.0, at_least(ahead * xp.cos(swing) + aside * xp.sin(swing), 0.0))

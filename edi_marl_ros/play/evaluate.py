@@ -1,13 +1,13 @@
 """Seeded episodes in batches, in float64."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated
 
 import numpy as np
 
 from edi_marl_ros import chance
-from edi_marl_ros.arrays import keep_freed_memory, worlds_innermost
+from edi_marl_ros.arrays import in_order, keep_freed_memory
 from edi_marl_ros.comm.link import Link, lost
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game import starts
@@ -40,13 +40,16 @@ def begin(
     game: Game, trial: Trial, episodes: range, *repeats: int, dtype: type = float
 ) -> tuple[Snapshot, list[StepDraws]]:
     """Return the start of some of a trial's episodes, as `(*repeats, episode, ...)`, and each step's randomness."""
-    chances = chance.uniform(trial.seed, "trigger", episodes, game.steps, game.robots).swapaxes(0, 1)
-    outages = lost(trial.link, trial.seed, episodes, game.steps, game.robots)
-    later = worlds_innermost(starts.step_draws(game, trial.seed, episodes).swapaxes(0, 1).astype(dtype, copy=False))
-    later = np.moveaxis(np.broadcast_to(later, (*repeats, *later.shape)), -2, 0)
-    first = np.tile(chance.uniform(trial.seed, "start", episodes, game.shapes.start_draws, 1), (*repeats, 1, 1, 1))
-    state = game.start(worlds_innermost(first.astype(dtype))[..., 0])
-    state = state.replace(position=worlds_innermost(state.position))
+    seed, steps = trial.seed, game.steps
+
+    def batch(values: np.ndarray) -> np.ndarray:
+        """Repeat `(episode, ...)` values, in Fortran order."""
+        return np.asfortranarray(np.broadcast_to(values, (*repeats, *values.shape)), dtype)
+
+    chances = chance.uniform(seed, "trigger", episodes, steps, game.robots).swapaxes(0, 1)
+    outages = lost(trial.link, seed, episodes, steps, game.robots)
+    later = map(batch, starts.step_draws(game, seed, episodes))
+    state = game.start(batch(chance.uniform(seed, "start", episodes, game.shapes.start_draws)))
     return Snapshot.at_start(game, state, trial.link), list(map(StepDraws, chances, outages, later))
 
 
@@ -56,7 +59,7 @@ def play(model: Model, now: Snapshot, draws: Sequence[StepDraws], panel: Sequenc
     for draw in draws:
         heard, said = talk(game, model.mind, now, draw)
         heard, action = act(game, model.mind, heard, said, opponent)
-        moment = Moment(now, said, action, *move(game, heard, worlds_innermost(action), draw))
+        moment = Moment(now, said, action, *move(game, heard, in_order(action), draw))
         yield moment
         now = moment.after
 
@@ -66,6 +69,7 @@ def batches(model: Model, trial: Trial, prey: Sequence[Model] = ()) -> Iterator[
     game, panel = model.game, [model.against(other) for other in prey] or [model]
     episodes, empty = range(trial.first, trial.first + trial.episodes), no_score(game)
     keep_freed_memory()
+    model = replace(model, mind=model.mind.lean())
     size = max(min(BATCH_ROBOTS // game.robots, BATCH_PAIRS // game.robots**2) // len(panel), 1)
     for offset in range(0, trial.episodes, size):
         score, (start, draws) = empty, begin(game, trial, episodes[offset : offset + size], len(panel))

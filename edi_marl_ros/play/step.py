@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, constant, library, ring
+from edi_marl_ros.arrays import Array, constant, in_order, join, ring, spread
 from edi_marl_ros.comm.belief import Belief, stamp
 from edi_marl_ros.comm.link import InFlight, Link, Packets, broadcast, nothing_in_flight
 from edi_marl_ros.game.rules import Drivetrain, Game
@@ -96,7 +96,7 @@ def talk(
     cue, fired = mind.decide(game, view, now.last_observation, now.step, draws.chance)
     if send is not None:
         fired = send | view.lines.must_send(view.crowd) if view.lines else send
-    decision = Decision(cue, library(seat).broadcast_to(fired, cue.age.shape))
+    decision = Decision(cue, in_order(spread(fired, cue.age.shape)))
 
     lost = draws.lost
     if now.link.range is not None:
@@ -120,7 +120,7 @@ def act(game: Game, mind: Mind, heard: Snapshot, said: Talk, opponent: Opponent 
     actions = [team, game.scripted_actions(heard.state)] if game.scripted else [team]
     if opponent:
         actions.append(opponent(said.opponent_observation)[..., None, :])
-    return heard._replace(memory=memory), library(team).concatenate(actions, -2)
+    return heard._replace(memory=memory), join(actions, -2)
 
 
 def move(
@@ -136,5 +136,5 @@ def _carry(now: Snapshot, send: Array, notes: Array, lost: Array) -> tuple[Snaps
     sent = ring(send[..., None])[..., 0]
     queue = (*now.notes_in_flight, Packets(sent[..., 1:] & ~lost, addressed(notes) if notes.shape[-1] else notes))
     (delivered, notes), due = queue[0], len(queue) > now.link.delay
-    heard = library(notes).concatenate([sent[..., :1], delivered & due], -1)
+    heard = join([sent[..., :1], delivered & due])
     return now._replace(notes_in_flight=queue[due:]), Packets(heard, notes)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edi_marl_ros.arrays import keep_freed_memory, worlds_innermost
+from edi_marl_ros.arrays import in_order, keep_freed_memory
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.checks import check_finite, check_task
@@ -43,7 +43,7 @@ class Worlds:
         most = max(min(MAX_DRAWS // draws, MAX_PAIRS // game.robots**2), 1)
         Range(1, most, "more would take several GB").check("worlds", count)
         keep_freed_memory()
-        self.game, self.mind, self.count, self.dtype = game, mind, count, dtype
+        self.game, self.mind, self.count, self.dtype = game, mind.lean(), count, dtype
         self.sizes = dict.fromkeys(game.team, len(observer(game, mind.layout).axes))
         self.sizes |= {game.opponent: 2 + 2 * len(game.names)} if game.opponent else {}
         self._trial, self._seeded, self.steps = Trial(link=link), False, game.steps
@@ -72,7 +72,7 @@ class Worlds:
         if game.scripted:
             team, opponent = np.split(action, [game.robots], 1)
             action = np.concatenate([team, game.scripted_actions(before.state), opponent], 1)
-        arrived, self.now = move(game, self._heard, worlds_innermost(action).clip(0, 1), self._draws[self.steps])
+        arrived, self.now = move(game, self._heard, in_order(action).clip(0, 1), self._draws[self.steps])
         self.steps += 1
         self._talk()
         rewards = game.all_rewards(before.state, arrived)

@@ -1,6 +1,6 @@
 """What a robot that is guarded by messages observes. All of it is bounded, so it looks alike in any arena."""
 
-from edi_marl_ros.arrays import Array, cast, flatten, library, norm, rows, smallest, stack
+from edi_marl_ros.arrays import Array, cast, flatten, join, library, norm, rows, smallest, stack
 from edi_marl_ros.motion.lines.geometry import reach, way
 from edi_marl_ros.motion.lines.public import PublicLines
 from edi_marl_ros.team.view import View
@@ -20,10 +20,10 @@ def course(view: View) -> Array:
 
 def drift(view: View) -> Array:
     """Return what teammates believe of it: how far off, on what course, how wrong the goal is, and for how long."""
-    xp, crowd = library(view.age), view.crowd
+    crowd = view.crowd
     believed, goal = crowd.believed[..., 0, :], crowd.goals[..., 0, :]
     scalars = stack([_squash(norm(goal - crowd.goal)), _squash(view.age[..., 0] / 20)])
-    return xp.concatenate([4 * way(crowd.position, believed, AHEAD), way(believed, goal, AHEAD) / AHEAD, scalars], -1)
+    return join([4 * way(crowd.position, believed, AHEAD), way(believed, goal, AHEAD) / AHEAD, scalars])
 
 
 def free_way(view: View) -> Array:
@@ -35,7 +35,7 @@ def free_way(view: View) -> Array:
 def room_given(view: View) -> Array:
     """Return the metres by which the upcoming lines would free each teammate."""
     now, then = view.room
-    return library(now).clip(then - now, 0.0, AHEAD)
+    return (then - now).clip(0.0, AHEAD)
 
 
 def guard(view: View) -> Array:
@@ -49,13 +49,14 @@ def guard(view: View) -> Array:
 def nearest_lines(count: int, view: View) -> Array:
     """Return, for the teammates that matter most, where each is and is going, and its present and upcoming line."""
     xp, crowd, (now, then) = library(view.age), view.crowd, view.room
-    others, line, upcoming = crowd.believed[..., 1:, :], view.lines.tightest(crowd.position), view.lines.upcoming
-    offset, slack = others - crowd.position[..., None, :], line.slack(crowd.position)
-    distance = norm(offset)
-    bearing, heading = offset * (2 / (distance + 0.3))[..., None], way(others, crowd.goals[..., 1:, :], AHEAD) / AHEAD
-    scalars = [slack, upcoming.slack(crowd.position), now, then, view.age[..., 1:] / 20]
-    parts = [bearing, heading, line.normal, upcoming.normal, *(2 * _squash(scalar)[..., None] for scalar in scalars)]
-    return flatten(rows(xp.concatenate(parts, -1), smallest(xp.minimum(slack, now) + distance / 4, count)))
+    offset, line = crowd.believed[..., 1:, :] - crowd.position[..., None, :], view.lines.tightest(crowd.position)
+    slack, upcoming = line.slack(crowd.position), view.lines.upcoming
+    chosen = smallest(xp.minimum(slack, now) + norm(offset) / 4, count)
+    vectors = offset, crowd.believed[..., 1:, :], crowd.goals[..., 1:, :], line.normal, upcoming.normal
+    offset, others, goals, *normals = (rows(vector, chosen) for vector in vectors)
+    scalars = rows(stack([slack, upcoming.slack(crowd.position), now, then, view.age[..., 1:] / 20]), chosen)
+    bearing, heading = offset * (2 / (norm(offset) + 0.3))[..., None], way(others, goals, AHEAD) / AHEAD
+    return flatten(join([bearing, heading, *normals, 2 * _squash(scalars)]))
 
 
 def _squash(metres: Array) -> Array:

@@ -1,5 +1,7 @@
 """Checking the numbers that a user's own loop hands to a robot."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,10 +19,11 @@ def checked(game: Game, field: Field, value: ArrayLike) -> np.ndarray:
         array = np.array(value, float)
     except (TypeError, ValueError):
         array = np.array(np.nan)
-    if array.shape != field.shape and array.size == field.size == 1:
+    if array.size == 1 == field.size:
         array = array.reshape(field.shape)
     limit = REACH * game.arena if field.kind == "point" else REACH if field.name.endswith("velocity") else 1e30
-    if array.shape == field.shape and all(-limit <= number <= limit for number in array.ravel().tolist()):
+    # The length bounds every number, and is far quicker to find than the largest.
+    if array.shape == field.shape and (math.hypot(*array.ravel().tolist()) <= limit or abs(array).max() <= limit):
         return array
     if array.shape != field.shape or not np.isfinite(array).all():
         form = "(x, y) pairs" if field.kind != "scalar" else "numbers"

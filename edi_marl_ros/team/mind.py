@@ -6,7 +6,7 @@ from typing import NamedTuple
 from edi_marl_ros.arrays import Array, cast, length, library, norm
 from edi_marl_ros.comm.belief import Belief, Estimator
 from edi_marl_ros.comm.link import Packets
-from edi_marl_ros.comm.triggers import Trigger
+from edi_marl_ros.comm.triggers import Trigger, trigger
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.state import Fields
 from edi_marl_ros.motion.lines.geometry import Crowd
@@ -46,6 +46,12 @@ class Mind:
     estimator: Estimator = field(default_factory=Estimator)
     zeta_limit: float | None = None
     """If set, `learned` sends whenever teammates' estimate is further off than this, and never while it is right."""
+    recalls: bool = True
+    """Whether a cue holds the robot's observation, now and at its last message. See `lean`."""
+
+    def lean(self) -> "Mind":
+        """Return a mind that plays alike, but spares the work of cues' observations if its trigger ignores them."""
+        return replace(self, recalls=self.trigger.rule == "learned" or not trigger.is_shipped(self.trigger.rule))
 
     def of(self, seat: int) -> "Mind":
         """Return one robot's part."""
@@ -66,7 +72,7 @@ class Mind:
         own = game.message(view.senses)[..., goal]
         # One that has stopped must be offered lines that fit where it stands, or it could accept none and never start.
         moved = norm(belief.last[..., 1:, :2] - belief.before[..., 1:, :2])[..., None]
-        pace = library(own).clip(moved / 0.05 - 0.5, 0.0, 1.0) / 2
+        pace = (moved / 0.05 - 0.5).clip(0.0, 1.0) / 2
         return Crowd(view.senses.position, own, belief.last[..., :2], believed[..., :2], believed[..., goal], pace)
 
     def before_talk(self, game: Game, view: View, belief: Belief, step: Array, lines: Lines | None) -> View:
@@ -88,7 +94,7 @@ class Mind:
 
     def decide(self, game: Game, view: View, last_observation: Array | None, step: Array, chance: Array) -> Decision:
         """Ask the trigger. The start counts as the first message, so `last_observation` is None at the first step."""
-        observation = self.observe(game, view)
+        observation = self.observe(game, view) if self.recalls else view.age[..., :0]
         last = observation if last_observation is None else last_observation
         cue = Cue(view, observation, last, step, view.seat / game.robots, chance, self.zeta)
         send = self._trigger(game, view).fires(cue)

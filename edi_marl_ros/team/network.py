@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, affine, constant, library, relu, softmax
+from edi_marl_ros.arrays import Array, affine, at_most, constant, library, relu, softmax
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.motion.particle import action_of
 from edi_marl_ros.team.frame import Frame
@@ -18,14 +18,14 @@ ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": relu,
     "tanh": lambda x: library(x).tanh(x),
     "leaky_relu": lambda x: library(x).maximum(x, 0.01 * x),
-    "elu": lambda x: library(x).where(x > 0, x, library(x).expm1(library(x).clip(x, None, 0.0))),
+    "elu": lambda x: library(x).where(x > 0, x, library(x).expm1(at_most(x, 0.0))),
 }
 OUTPUTS: dict[str, Callable[[Array], Array]] = {
     "softmax": softmax,
-    "clip": lambda x: library(x).clip(x, 0.0, 1.0),
+    "clip": lambda x: x.clip(0.0, 1.0),
     "tanh": lambda x: (library(x).tanh(x) + 1) / 2,
     "linear": lambda x: x,
-    "exp": lambda x: library(x).exp(library(x).clip(x, None, 30.0)),
+    "exp": lambda x: library(x).exp(at_most(x, 30.0)),
     "push": action_of,
 }
 """`tanh` is stretched over an action's range of 0 to 1, as SAC and TD3 do. `push` makes an action of an `(x, y)`."""
@@ -41,7 +41,7 @@ class Normaliser:
 
     def __call__(self, x: Array) -> Array:
         """Return the normalised inputs."""
-        return library(x).clip((x - constant(self.mean, x)) / constant(self.std, x), -self.clip, self.clip)
+        return ((x - constant(self.mean, x)) / constant(self.std, x)).clip(-self.clip, self.clip)
 
 
 @dataclass(frozen=True, eq=False)

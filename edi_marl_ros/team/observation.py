@@ -5,11 +5,11 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, cast, constant, flatten, library, norm, rows, smallest
+from edi_marl_ros.arrays import Array, cast, constant, flatten, join, library, norm, rows, smallest
 from edi_marl_ros.comm.fields import Field, Schema
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.game.shapes import POSITION, VELOCITY
+from edi_marl_ros.game.shapes import POSITION, VELOCITY, start_values
 from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.settings import Range
@@ -66,7 +66,7 @@ class Observer:
 
     def __call__(self, view: View) -> Array:
         """Return the observation."""
-        return library(view.age).concatenate([feature.compute(view) for feature in self._features], -1)
+        return join([feature.compute(view) for feature in self._features])
 
 
 observer = lru_cache(256)(Observer)
@@ -118,12 +118,12 @@ def relative(values: Array, position: Array, schema: Schema) -> Array:
     """Return messages' values with their points measured from `position`."""
     if schema.size == 2:
         return values - position
-    return values - position @ constant(_point_columns(schema), values)
+    return values - start_values(schema, position)
 
 
 def observe_as_opponent(position: Array, velocity: Array, others: Array) -> Array:
     """Return an opponent's observation: its velocity, its position and each other robot's offset."""
-    return library(position).concatenate([velocity, position, flatten(others - position[..., None, :])], -1)
+    return join([velocity, position, flatten(others - position[..., None, :])])
 
 
 def opponent_observation(state: State) -> Array:
@@ -148,16 +148,9 @@ def _neighbours(count: int, view: View) -> Array:
     """Return the message and its age for each of the nearest teammates, as far as the robot knows."""
     order = 1 + smallest(norm(view.team[..., 1:, :] - view.senses.position[..., None, :]), count)
     parts = [_seen(view, rows(view.believed, order)), staleness(rows(view.age[..., None], order))]
-    return flatten(library(view.age).concatenate(parts, -1))
+    return flatten(join(parts))
 
 
 def _one_hot(view: View) -> Array:
     seats = constant(tuple(range(view.age.shape[-1])), view.age)
     return library(view.age).broadcast_to(cast(view.seat[..., None] == seats, view.age), view.age.shape)
-
-
-@lru_cache(256)
-def _point_columns(schema: Schema) -> tuple[tuple[bool, ...], ...]:
-    """Return the matrix that puts an `(x, y)` under every point of a row."""
-    axes = [axis if field.kind == "point" else "" for field in schema.fields for axis in axes_of(field)]
-    return tuple(tuple(axis == wanted for axis in axes) for wanted in "xy")

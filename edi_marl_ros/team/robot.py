@@ -244,7 +244,8 @@ class Robot:
         game, fields = self.game, self._readings
         if len(readings) > len(fields):
             raise UserError(f"besides its own motion, a robot of {game.name} senses {', '.join(fields) or 'nothing'}")
-        check_known("reading", named, list(fields)[len(readings) :])
+        if named:
+            check_known("reading", named, list(fields)[len(readings) :])
         given = dict(zip(fields, readings, strict=False), **named)
         values = {name: checked(game, fields[name], value) for name, value in given.items() if value is not None}
         own = {"position": checked(game, POSITION, position), "velocity": checked(game, VELOCITY, velocity)}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from edi_marl_ros.arrays import Array, library, norm
+from edi_marl_ros.arrays import Array, join, library, norm
 from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.team import guarded
@@ -61,7 +61,7 @@ class Cue:
 
 def zeta_inputs(observation: Array, last_observation: Array, age: Array) -> Array:
     """Lay out a ζ-perceptron's inputs: the observation, its change since the last message, and that message's age."""
-    return library(observation).concatenate([observation, observation - last_observation, staleness(age)], -1)
+    return join([observation, observation - last_observation, staleness(age)])
 
 
 @trigger

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, cast, constant, library, norm, stack
+from edi_marl_ros.arrays import Array, at_least, cast, constant, library, norm, stack
 from edi_marl_ros.motion.guard import HalfPlanes
 
 TOLERANCE = 1e-4
@@ -50,7 +50,7 @@ def dot(a: Array, b: Array) -> Array:
 def way(start: Array, end: Array, longest: float) -> Array:
     """Return the vector from `start` towards `end`, cut to a length."""
     offset = end - start
-    return offset * (longest / library(offset).clip(norm(offset), longest, None))[..., None]
+    return offset * (longest / at_least(norm(offset), longest))[..., None]
 
 
 def separate(own: Array, own_goal: Array, other: Array, other_goal: Array, apart: float, style: Style) -> HalfPlanes:
@@ -61,7 +61,7 @@ def separate(own: Array, own_goal: Array, other: Array, other_goal: Array, apart
     symmetric, and use only operations that IEEE 754 defines exactly.
     """
     xp, offset = library(own), other - own
-    distance = xp.clip(norm(offset), 1e-9, None)
+    distance = at_least(norm(offset), 1e-9)
     x, y = offset[..., 0] / distance, offset[..., 1] / distance
     mine, theirs = way(own, own_goal, style.horizon), way(other, other_goal, style.horizon)
     my_ahead, my_left = x * mine[..., 0] + y * mine[..., 1], x * mine[..., 1] - y * mine[..., 0]
@@ -69,23 +69,21 @@ def separate(own: Array, own_goal: Array, other: Array, other_goal: Array, apart
 
     def turned(sin: Array) -> tuple[Array, Array, Array]:
         """Return the cosine of a turn from the bisector, and how far each robot advances on such a line."""
-        cos = xp.sqrt(xp.clip(1 - sin * sin, 0.0, None))
+        cos = xp.sqrt(at_least(1 - sin * sin, 0.0))
         my_need, their_need = cos * my_ahead + sin * my_left, -cos * their_ahead - sin * their_left
-        return cos, xp.clip(my_need, 0.0, None), xp.clip(their_need, 0.0, None)
+        return cos, at_least(my_need, 0.0), at_least(their_need, 0.0)
 
     least_cos = style.spare + (1 - style.spare) * apart / distance
-    sin = constant(TURNS, own).reshape(-1, *[1] * distance.ndim) * xp.sqrt(
-        xp.clip(1 - least_cos * least_cos, 0.0, None)
-    )
+    sin = constant(TURNS, own).reshape(-1, *[1] * distance.ndim) * xp.sqrt(at_least(1 - least_cos * least_cos, 0.0))
     cos, my_need, their_need = turned(sin)
     merit = cos * (0.11 + style.stiffness * distance) - (my_need + their_need) + KEEP_RIGHT * sin
-    weight = xp.clip(1 + (merit - xp.amax(merit, axis=0)) * (1.2 / style.horizon), 0.0, None)
+    weight = at_least(1 + (merit - xp.amax(merit, axis=0)) * (1.2 / style.horizon), 0.0)
     weight = weight * weight * weight * weight
     sin = sum(weight * sin) / sum(weight)
     cos, my_need, their_need = turned(sin)
     lean = style.lean * (my_need - their_need) / (my_need + their_need + 0.7 * style.horizon)
     normal = stack([cos * x - sin * y, cos * y + sin * x])
-    return HalfPlanes(normal, (dot(normal, own + other) + lean * xp.clip(cos * distance - apart, 0.0, None)) / 2)
+    return HalfPlanes(normal, (dot(normal, own + other) + lean * at_least(cos * distance - apart, 0.0)) / 2)
 
 
 def flipped(lines: HalfPlanes) -> HalfPlanes:
@@ -107,8 +105,7 @@ def either(mask: Array, chosen: HalfPlanes, otherwise: HalfPlanes) -> HalfPlanes
 
 def reach(lines: HalfPlanes, start: Array, vector: Array) -> Array:
     """Return the share of each `(..., line, 2)` vector that can be driven from its start before its line."""
-    clip = library(start).clip
-    slack = clip(behind(lines, start), 0.0, None) + 1e-6
+    slack = at_least(behind(lines, start), 0.0) + 1e-6
     return slack / library(start).maximum(dot(lines.normal, vector), slack)
 
 
@@ -119,6 +116,6 @@ def slide(waypoint: Array, lines: HalfPlanes, margin: float, rounds: int) -> Arr
         beyond = margin - lines.slack(waypoint)
         most = xp.amax(beyond, axis=-1, keepdims=True)
         worst = cast(beyond == most, beyond)
-        pull = worst * (xp.clip(most, 0.0, None) / xp.clip(worst.sum(axis=-1, keepdims=True), 1.0, None))
+        pull = worst * (at_least(most, 0.0) / at_least(worst.sum(axis=-1, keepdims=True), 1.0))
         waypoint = waypoint - (lines.normal * pull[..., None]).sum(axis=-2)
     return waypoint

@@ -14,7 +14,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edi_marl_ros.arrays import Array, Table, cast, constant, library, norm, single, stack
+from edi_marl_ros.arrays import (
+    Array,
+    Table,
+    at_most,
+    cast,
+    constant,
+    flatten,
+    in_order,
+    join,
+    library,
+    norm,
+    single,
+    stack,
+)
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.motion.guard import HalfPlanes
 from edi_marl_ros.motion.lines.geometry import (
@@ -79,7 +92,7 @@ class PromisedLines(NamedTuple):
         """Begin with no promise. `starts`, `(..., sender, 2)`, gives only shapes: after a restart it is wrong."""
         zeros = 0 * starts[..., 1:, 0]
         own, unset, robots = zeros[..., 0], zeros + UNSET, starts.shape[-2]
-        senior = zeros + cast(seat[..., None] + constant(tuple(range(1, robots)), starts) < robots, starts)
+        senior = in_order(zeros + cast(seat[..., None] + constant(tuple(range(1, robots)), starts) < robots, starts))
         none = HalfPlanes(0 * starts[..., 1:, :], zeros + FAR)
         slots = HalfPlanes(stack([none.normal] * SLOTS, -3), stack([none.offset] * SLOTS, -2))
         stamps = stack([unset] * SLOTS, -2)
@@ -90,9 +103,8 @@ class PromisedLines(NamedTuple):
     @property
     def obeyed(self) -> HalfPlanes:
         """All lines that the robot may not cross."""
-        (normal, offset), join = self.slots, library(self.clock).concatenate
-        normals, offsets = ([x[..., slot, :, :] for slot in range(SLOTS)] for x in (normal, offset[..., None]))
-        return HalfPlanes(join(normals, -2), join(offsets, -2)[..., 0])
+        normal, offset = self.slots
+        return HalfPlanes(stack([flatten(normal[..., 0]), flatten(normal[..., 1])]), flatten(offset))
 
     @property
     def standing(self) -> Array:
@@ -108,7 +120,7 @@ class PromisedLines(NamedTuple):
         xp, own, others = library(self.clock), crowd.position[..., None, :], self._whereabouts(crowd)
         lines = separate(own, crowd.goal[..., None, :], others, crowd.goals[..., 1:, :], self.apart, STYLE)
         lines = lines._replace(offset=xp.maximum(lines.offset - self.apart / 2, dot(lines.normal, own)))
-        return self._replace(clock=xp.clip(self.clock + 1, None, LARGEST), upcoming=lines)
+        return self._replace(clock=at_most(self.clock + 1, LARGEST), upcoming=lines)
 
     def must_send(self, crowd: Crowd) -> Array:
         """Return whether the robot waits for a promise, or has just heard that a teammate does."""
@@ -125,9 +137,7 @@ class PromisedLines(NamedTuple):
         kept = self._put(slot & made[..., None, :], promise, self.clock[..., None] + self.senior / 2)
         shared = stack([self.life, self.challenge, self.clock, cast(self.standing, self.clock)])
         angle = xp.arctan2(promise.normal[..., 1], promise.normal[..., 0])
-        return kept._replace(asked=self.asked & ~send), single(
-            xp.concatenate([shared, self.challenges, angle, promise.offset], -1)
-        )
+        return kept._replace(asked=self.asked & ~send), single(join([shared, self.challenges, angle, promise.offset]))
 
     def hear(self, crowd: Crowd, heard: Array, notes: Array) -> "PromisedLines":
         """Take in the messages of a `(..., sender)` mask. `notes` holds what each teammate's says to this robot."""
@@ -215,7 +225,7 @@ def note_columns(robots: int) -> np.ndarray:
 def addressed(notes: Array) -> Array:
     """Turn all robots' `(..., robot, value)` into what each would hear, `(..., receiver, teammate, value)`."""
     senders, columns = _addresses(notes.shape[-2])
-    return notes[..., senders.like(notes), columns.like(notes)]
+    return in_order(notes[..., senders.like(notes), columns.like(notes)])
 
 
 @lru_cache(64)

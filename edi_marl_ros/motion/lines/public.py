@@ -7,7 +7,7 @@ they keep the old line. Either way they hold the same line, and both are behind 
 
 from typing import NamedTuple
 
-from edi_marl_ros.arrays import Array, library
+from edi_marl_ros.arrays import Array, at_least
 from edi_marl_ros.motion.guard import HalfPlanes
 from edi_marl_ros.motion.lines.geometry import TOLERANCE, Crowd, Style, behind, either, flipped, separate, slide, way
 
@@ -94,4 +94,4 @@ class PublicLines(NamedTuple):
 
 
 def _held_back(lines: HalfPlanes, points: Array) -> Array:
-    return points - lines.normal * library(points).clip(0.01 - behind(lines, points), 0.0, None)[..., None]
+    return points - lines.normal * at_least(0.01 - behind(lines, points), 0.0)[..., None]
