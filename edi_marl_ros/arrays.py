@@ -48,8 +48,10 @@ class Table:
         in_numpy = isinstance(x, np.ndarray)
         if (key := x.dtype if in_numpy else (x.dtype, x.device)) not in self._converted:
             dtype = x.dtype if self.values.dtype.kind == "f" else None
-            made = np.asarray(self.values, dtype) if in_numpy else library(x).tensor(self.values, dtype=dtype)
-            self._converted[key] = made if in_numpy else made.to(x.device)
+            if in_numpy:
+                self._converted[key] = np.asarray(self.values, dtype)
+            else:
+                self._converted[key] = library(x).tensor(self.values, dtype=dtype, device=x.device)
         return self._converted[key]
 
 

@@ -53,7 +53,8 @@ class GameVectorEnv(VectorEnv):
 
         When the episodes end, the observations are the first of the next, and `infos["final_obs"]` holds the last.
         """
-        worlds, given = self._worlds, np.asarray(actions, self._worlds.dtype)
+        worlds = self._worlds
+        given: np.ndarray = np.asarray(actions, worlds.dtype)
         if worlds.over:
             raise UserError("call reset before step")
         if given.shape != self.action_space.shape:
