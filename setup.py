@@ -20,7 +20,7 @@ BASE = ["matplotlib>=3.6", "numpy>=1.26", "pillow>=10.2", "psutil>=5.9", "pyusb>
 """Ubuntu 24.04 packages all of these, so `ros2 launch` needs nothing from pip."""
 TRAIN = ["torch>=2.4", "tensorboard"]
 STUDY = [*TRAIN, "dask", "distributed", "jinja2", "scikit-learn", "scipy"]
-PETTINGZOO = ["pettingzoo>=1.24", "threadpoolctl"]
+PETTINGZOO = ["pettingzoo>=1.24", "gymnasium>=1.1"]
 CAMERA = ["opencv-python-headless>=4.7"]
 """The wheel has markers from 4.7. Ubuntu's own 4.6 has them too."""
 BAGS = ["mcap-ros2-support"]
@@ -52,7 +52,7 @@ setup(
         (f"lib/{NAME}", files(Path("scripts"))),
     ],
     entry_points={"console_scripts": [f"edi-marl = {NAME}.cli:main"]},
-    install_requires=BASE,
+    install_requires=[*BASE, "threadpoolctl"],
     extras_require={
         "ros": [f"ros-jazzy-{name}=={version}" for name, version in ROS_WHEELS.items()],
         "train": TRAIN,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from edi_marl_ros.comm import calibration
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.play import score
-from edi_marl_ros.play.evaluate import BATCH_PAIRS, Trial, begin, evaluate, play
+from edi_marl_ros.play.evaluate import BATCH_PAIRS, Trial, begin, evaluate, play, run_jobs
 from edi_marl_ros.team.model import Model
 
 HELD_OUT = 10**8
@@ -87,7 +87,11 @@ def against_simple_rules(
     """
     on_budget, name = budget is not None and tolerated_loss is None, model.game.task.score
     tuning = replace(trial, episodes=max(trial.episodes // 4, min(trial.episodes, 256))) if on_budget else trial
-    rivals = [model, *(calibrate(model, tuning, budget, tolerated_loss, rule, metric=metric) for rule in SIMPLE)]
+
+    def tune(rule: str) -> Trigger:
+        return calibrate(model, tuning, budget, tolerated_loss, rule, metric=metric).mind.trigger
+
+    rivals = [model, *map(model.using, run_jobs([partial(tune, rule) for rule in SIMPLE], [model]))]
     played = [evaluate(rival, replace(trial, first=2 * HELD_OUT)) for rival in rivals]
     allowed = OVERSHOOT * budget if budget and on_budget else 0
     best = min(range(len(rivals)), key=lambda at: (max(played[at]["messages"], allowed), -played[at][name]))

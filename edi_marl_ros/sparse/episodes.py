@@ -12,10 +12,10 @@ from tqdm.auto import tqdm
 
 from edi_marl_ros import chance
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.play.forks import forked
 from edi_marl_ros.settings import Range
 from edi_marl_ros.sparse.env import SparseEnv
 from edi_marl_ros.sparse.features import Features
-from edi_marl_ros.sparse.forks import forked
 from edi_marl_ros.sparse.labels import Moment, Samples, label
 from edi_marl_ros.sparse.policy import Actor
 from edi_marl_ros.sparse.trigger import FittedTrigger, resolve

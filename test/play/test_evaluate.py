@@ -1,10 +1,14 @@
+import os
+
 import numpy as np
 import pytest
 from support.teams import random_team, standing
 
+import edi_marl_ros as edi
 from edi_marl_ros import Game, Link, Trial, evaluate, load
 from edi_marl_ros.learn.thesis_import import import_thesis
-from edi_marl_ros.play.evaluate import scores
+from edi_marl_ros.play.calibrate import calibrate
+from edi_marl_ros.play.evaluate import scores, scores_of_each
 from edi_marl_ros.play.score import add_step, no_score
 
 TEAMS = ("vanilla", "lrrl_uniform", "lrrl_gaussian")
@@ -60,3 +64,32 @@ def test_tag_keeps_its_score_on_a_bad_radio():
     model, bad = load("tag"), Trial(3000, link=Link(loss=0.3, delay=1))
     played = evaluate(model.using(heartbeat=16), bad)
     assert played["thesis_score"] > 0.95 * evaluate(model, Trial(3000))["thesis_score"] and played["messages"] < 12
+
+
+@pytest.mark.parametrize(("name", "episodes", "loss"), [("search", 1100, 0.2), ("deliver", 300, 0)])
+def test_scores_and_calibration_are_equal_to_the_last_bit_on_any_number_of_cores(name, episodes, loss, monkeypatch):
+    model, trial, results = load(name).playing(steps=3), Trial(episodes, 2, Link(loss)), []
+    for cores in (1, 2, 5):
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, cores=cores: range(cores))
+        each = [score["return"].tolist() for score in scores_of_each([model, model.using("never")], trial)]
+        tuned = calibrate(model, trial, 2.0, rule="delta").mind.trigger if name == "search" else None
+        results.append((each, evaluate(model, trial), tuned))
+    assert results[0] == results[1] == results[2] and each[0] != each[1]
+    assert each[0] == scores(model, trial)["return"].tolist()
+
+
+@pytest.mark.usefixtures("registries")
+def test_batches_are_played_in_other_processes_unless_the_policy_is_a_users(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(2))
+    here = os.getpid()
+
+    @edi.trigger
+    def elsewhere(cue, _):
+        return (cue.age >= 0) & (os.getpid() != here)
+
+    @edi.policy(batched=True)
+    def idle(view):
+        return 0 * view.senses.position
+
+    for name, messages in (("tag", 2), ("idle", 0)):
+        assert evaluate(load(name).playing(steps=1).using("elsewhere"), Trial(1000))["messages"] == messages

@@ -1,14 +1,37 @@
 """Running closures on all cores. Each runs in a fresh fork, so none sees what another did to the user's objects."""
 
 import multiprocessing
+import os
 import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
-from typing import Any
+from typing import Any, TypeVar
 
 from edi_marl_ros.errors import UserError
+
+T = TypeVar("T")
+
+
+def on_all_cores(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+    """Yield the jobs' results in order. Each job computes on one thread, so the cores do not change its result.
+
+    A process that is itself a worker, such as a study's, runs them one by one, since its peers have the other cores.
+    """
+    cores = 1 if multiprocessing.parent_process() else min(len(os.sched_getaffinity(0)), len(jobs))
+    with ExitStack() as stack:
+        with suppress(ModuleNotFoundError):  # rosdep lacks it, but Ubuntu's default BLAS has one thread anyway.
+            from threadpoolctl import threadpool_limits
+
+            stack.enter_context(threadpool_limits(1, "blas"))
+        finished, due = {}, 0
+        for number, result in forked(jobs, cores if cores > 1 else 0):
+            finished[number] = result
+            while due in finished:
+                yield finished.pop(due)
+                due += 1
 
 
 def forked(jobs: Sequence[Callable[[], Any]], cores: int) -> Iterator[tuple[int, Any]]:
@@ -52,7 +75,7 @@ def _result(receiver: Any) -> Any:
     try:
         result = receiver.recv()
     except EOFError:
-        raise UserError("a process died while it played an episode; cores=0 plays them in this one") from None
+        raise UserError("a process died while it played episodes, by a crash or for lack of memory") from None
     if isinstance(result, Exception):
         raise result
     return result
