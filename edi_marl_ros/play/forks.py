@@ -6,7 +6,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
@@ -46,9 +46,9 @@ def forked(jobs: Sequence[Callable[[], Any]], cores: int) -> Iterator[tuple[int,
             while waiting and len(running) < cores:
                 (number, job), (receiver, sender) = waiting.pop(0), context.Pipe(duplex=False)
                 process = context.Process(target=_work, args=(job, sender, [receiver, *running]))
-                with sender:
+                with sender, _ctrl_c_held():
                     process.start()
-                running[receiver] = number, process
+                    running[receiver] = number, process
             for ready in wait(running):
                 yield running[ready][0], _result(ready)
                 _end(ready, running.pop(ready)[1])
@@ -57,8 +57,17 @@ def forked(jobs: Sequence[Callable[[], Any]], cores: int) -> Iterator[tuple[int,
             _end(receiver, process)
 
 
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Hold Ctrl-C back. A fork that begins meanwhile never gets it, so only its parent reports it."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _work(job: Callable[[], Any], sender: Connection, receivers: list[Connection]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     for receiver in receivers:
         receiver.close()  # Otherwise, if the parent is killed, sending to it would block for ever.
     if torch := sys.modules.get("torch"):
