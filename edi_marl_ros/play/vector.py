@@ -33,11 +33,13 @@ class GameVectorEnv(VectorEnv):
         agents: The names of the robots that have rows.
     """
 
+    autoreset_mode = AutoresetMode.SAME_STEP
+
     def __init__(self, worlds: Worlds, opponent: Opponent | None = None) -> None:
         self.game, self._worlds, self._opponent = worlds.game, worlds, opponent
         self.agents = self.game.team if opponent else list(worlds.sizes)
-        self.num_envs, self.metadata = len(self.agents) * worlds.count, {"autoreset_mode": AutoresetMode.SAME_STEP}
-        self._size = max(worlds.sizes[name] for name in self.agents)
+        self.num_envs, self.metadata = len(self.agents) * worlds.count, {"autoreset_mode": self.autoreset_mode}
+        self._size, self._just_begun = max(worlds.sizes[name] for name in self.agents), False
         self.single_observation_space = Box(-np.inf, np.inf, (self._size,))
         self.single_action_space = Box(0.0, 1.0, (ACTIONS,))
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -45,7 +47,9 @@ class GameVectorEnv(VectorEnv):
 
     def reset(self, *, seed: int | None = None, options: Infos | None = None) -> tuple[np.ndarray, Infos]:
         """Begin the first episodes of `evaluate --seed`, or the next. Returns `(row, feature)` observations."""
-        self._worlds.reset(seed)
+        if seed is not None or not self._just_begun:  # TorchRL resets at an episode's end, but keeps what `step` gave.
+            self._worlds.reset(seed)
+        self._just_begun = False
         return self._observations(), self._infos()
 
     def step(self, actions: ArrayLike) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
@@ -64,10 +68,11 @@ class GameVectorEnv(VectorEnv):
             action = np.concatenate([action, [self._opponent(worlds.said.opponent_observation)]], dtype=worlds.dtype)
         rewards = worlds.step(action.swapaxes(0, 1))[1].T.ravel()[: self.num_envs]
         truncated, final = np.full(self.num_envs, worlds.over), Infos()
+        self._just_begun = worlds.over
         if worlds.over:
             final = {"final_obs": self._observations(), "_final_obs": truncated.copy()}
             worlds.reset()
-        return self._observations(), rewards, np.zeros_like(truncated), truncated, self._infos() | final
+        return self._observations(), rewards, np.zeros(self.num_envs, bool), truncated, self._infos() | final
 
     def for_stable_baselines(self) -> "BaselinesEnv":
         """Return these environments as a `VecEnv` of Stable-Baselines3, which does not read Gymnasium's."""
@@ -86,4 +91,4 @@ class GameVectorEnv(VectorEnv):
     def _infos(self) -> Infos:
         sent, send = np.zeros(self.num_envs, bool), self._worlds.said.send
         sent[: send.size] = send.T.ravel()
-        return {"sent": sent, "_sent": np.ones_like(sent)}
+        return {"sent": sent, "_sent": np.ones(self.num_envs, bool)}

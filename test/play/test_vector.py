@@ -70,6 +70,13 @@ def test_ppo_learns_in_it():
     assert env.step(ppo.predict(env.reset(), deterministic=True)[0])[1].mean() > 0.3
 
 
+def test_a_reset_at_an_episodes_end_keeps_the_episodes_that_have_just_begun():
+    env = edi.vector_env(worlds=2, steps=1)
+    env.reset(seed=0)
+    seen = env.step(np.zeros((6, 5)))[0]
+    assert (env.reset()[0] == seen).all() and (env.reset()[0] != seen).any()
+
+
 def test_mistakes_are_named():
     env = edi.vector_env(worlds=2)
     with pytest.raises(edi.UserError, match="call reset"):
