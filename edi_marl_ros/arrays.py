@@ -15,6 +15,8 @@ import numpy as np
 Array: TypeAlias = Any
 """A NumPy array or a torch tensor, shaped `(..., robot, feature)` unless said otherwise."""
 IN_NUMPY = (np.ndarray, np.generic)
+FEW = 1000
+"""Below this many numbers, `maximum` is quicker than `clip`, which costs more to call and a third as much to run."""
 
 
 def library(x: Array) -> Any:
@@ -64,9 +66,21 @@ def gather(x: Array, index: Array) -> Array:
     return x.ravel().take(index + np.arange(0, x.size, x.shape[-1]).reshape(*x.shape[:-1], 1))
 
 
+def choose(mask: Array, chosen: Array, otherwise: Array) -> Array:
+    """Return `where(mask, chosen, otherwise)`. NumPy is slow at it, so it is spared if all are chosen."""
+    if isinstance(mask, np.ndarray) and chosen.shape == otherwise.shape and np.count_nonzero(mask) == mask.size:
+        return chosen
+    return library(otherwise).where(mask, chosen, otherwise)
+
+
+def least(x: Array) -> Array:
+    """Return the minimum over the last axis, as `(..., 1)`."""
+    return np.minimum.reduce(x, -1, keepdims=True) if isinstance(x, np.ndarray) else x.amin(-1, keepdim=True)
+
+
 def cast(mask: Array, like: Array) -> Array:
     """Return a mask as zeros and ones of the same type as `like`."""
-    return mask.astype(like.dtype) if library(like) is np else mask.to(like.dtype)
+    return mask.astype(like.dtype) if isinstance(like, IN_NUMPY) else mask.to(like.dtype)
 
 
 def affine(x: Array, weight: Array, bias: Array) -> Array:
@@ -79,20 +93,20 @@ def affine(x: Array, weight: Array, bias: Array) -> Array:
 
 
 def at_least(x: Array, low: float) -> Array:
-    """Raise values to a limit. NumPy clips between two numbers three times as fast as it compares with one."""
-    return x.clip(low, math.inf)
+    """Raise values to a limit."""
+    return np.maximum(x, low) if isinstance(x, IN_NUMPY) and x.size < FEW else x.clip(low, math.inf)
 
 
 def at_most(x: Array, high: float) -> Array:
     """Lower values to a limit."""
-    return x.clip(-math.inf, high)
+    return np.minimum(x, high) if isinstance(x, IN_NUMPY) and x.size < FEW else x.clip(-math.inf, high)
 
 
 def relu(scratch: Array) -> Array:
     """Return the positive part of an intermediate result, reusing its memory."""
     if not isinstance(scratch, np.ndarray):
         return scratch.relu_()
-    return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > 1000 else np.maximum(scratch, 0.0, out=scratch)
+    return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > FEW else np.maximum(scratch, 0.0, out=scratch)
 
 
 def softmax(x: Array) -> Array:
@@ -100,6 +114,9 @@ def softmax(x: Array) -> Array:
     if not isinstance(x, np.ndarray):
         weight = (x - x.amax(-1, keepdim=True)).exp()
         return weight / weight.sum(-1, keepdim=True)
+    if x.ndim == 1:  # For one robot, Python's own `max` and `sum` are quicker.
+        weight = np.exp(x - max(x.tolist()))
+        return weight / sum(weight.tolist())
     columns = np.ascontiguousarray(x.T)
     weight = np.exp(columns - np.maximum.reduce(columns))
     return (weight / np.add.reduce(weight)).T
@@ -108,6 +125,8 @@ def softmax(x: Array) -> Array:
 def norm(vector: Array) -> Array:
     """Return the lengths of 2-D vectors."""
     square = vector * vector
+    if square.ndim == 1 and isinstance(square, np.ndarray):
+        return np.sqrt(square[0] + square[1])  # Scalars are quicker than arrays without axes.
     return library(vector).sqrt(square[..., 0] + square[..., 1])
 
 
@@ -193,9 +212,11 @@ def join(parts: Sequence[Array], axis: int = -1) -> Array:
     return np.concatenate([part.T for part in parts], -1 - axis).T
 
 
-def rolled(x: Array, shift: int) -> Array:
-    """Return `roll(x, shift, -1)`, which NumPy is slow to work out."""
-    return join([x[..., -shift:], x[..., :-shift]])
+def rolled(x: Array, shift: int, axis: int = -1) -> Array:
+    """Return `roll(x, shift, axis)`, which NumPy is slow to work out. The axis is counted from the end."""
+    if isinstance(x, np.ndarray):
+        return x.T.take(_ring_order(x.shape[axis])[-shift], -1 - axis).T
+    return x.roll(shift, axis)
 
 
 def stack(parts: Sequence[Array], axis: int = -1) -> Array:

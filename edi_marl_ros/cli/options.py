@@ -1,5 +1,6 @@
 """Options and output that several commands share."""
 
+import inspect
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
@@ -7,7 +8,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.belief import ESTIMATORS
 from edi_marl_ros.comm.link import Link
+from edi_marl_ros.comm.triggers import BARE, LIMITS, trigger
 from edi_marl_ros.errors import UserError, check_once
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.game.task import Environment
@@ -16,7 +19,6 @@ from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load
 
 MODEL = "a shipped name such as tag, a model file, a run folder or a policy's name"
-TRIGGER = "learned, learned:ZETA, always, never, periodic:K, random:P, delta:METRES or predict:METRES"
 
 
 def path(text: str) -> Path:
@@ -58,7 +60,8 @@ def changes(arguments: Namespace, **more: Any) -> dict[str, Any]:
 
 def add_trigger(parser: ArgumentParser) -> None:
     """Add `--trigger` and `--heartbeat`, for `Model.using`."""
-    parser.add_argument("--trigger", metavar="T", help=f"{TRIGGER} (default: the model's)")
+    forms = ", ".join(map(_trigger_form, trigger.functions))
+    parser.add_argument("--trigger", metavar="T", help=f"{forms} (default: the model's)")
     parser.add_argument("--heartbeat", type=int, metavar="STEPS", help="also send after this many silent steps")
 
 
@@ -73,7 +76,7 @@ def add_match(parser: ArgumentParser, default: str = "its own") -> None:
 def add_team(parser: ArgumentParser) -> None:
     """Add `--robots` and `--estimator`, which `model` reads."""
     parser.add_argument("--robots", type=int, metavar="N", help="another team size, for a model that plays any")
-    parser.add_argument("--estimator", metavar="E", help="hold, line or goal:METRES_A_STEP (default: the model's)")
+    parser.add_argument("--estimator", metavar="E", help=f"{ESTIMATORS} (default: the model's)")
 
 
 def model(name: str, arguments: Namespace) -> Model:
@@ -112,3 +115,9 @@ def summary(means: Mapping[str, float], game: Game) -> str:
 def report(arguments: Namespace, result: Mapping[str, Any], text: str) -> None:
     """Print `result` if `--json` was given, and `text` otherwise."""
     print(json.dumps(result) if arguments.json else text)
+
+
+def _trigger_form(name: str) -> str:
+    """Spell a trigger as it is typed. Its number is named after its function's last parameter."""
+    number = ":" + [*inspect.signature(trigger[name]).parameters][-1].upper()
+    return name + ("" if name in BARE else number if name in LIMITS else f"[{number}]")

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edi_marl_ros import config
-from edi_marl_ros.arrays import Array, at_least, at_most, join, length, library, relu, ring
+from edi_marl_ros.arrays import Array, at_least, at_most, choose, join, length, relu, ring
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known
 from edi_marl_ros.settings import Range
 
 SPEEDS = Range(0, 100)
-FIELD_RULES = ("velocity", "goal")
-"""The estimators that read a field of their own name, and take a number."""
+FIELD_RULES = {"velocity": "SECONDS_A_STEP", "goal": "METRES_A_STEP"}
+"""The estimators that read a field of their own name, each with the meaning of the number that it takes."""
+ESTIMATORS = ", ".join(["hold", "line", *map(":".join, FIELD_RULES.items())])
+"""How each estimator is written."""
 
 
 class Belief(NamedTuple):
@@ -33,8 +35,8 @@ class Belief(NamedTuple):
 
     def hear(self, delivered: Array, stamped: Array) -> "Belief":
         """Take in the `stamp`ed messages that a `(..., receiver, sender)` mask delivers."""
-        where, mask = library(stamped).where, delivered[..., None]
-        return Belief(where(mask, stamped, self.last), where(mask, self.last, self.before))
+        mask = delivered[..., None]
+        return Belief(choose(mask, stamped, self.last), choose(mask, self.last, self.before))
 
     def age(self, step: Array) -> Array:
         """Return the steps since each message was sent. One from a teammate who is ahead counts as new."""
@@ -43,7 +45,7 @@ class Belief(NamedTuple):
 
 def stamp(values: Array, step: Array) -> Array:
     """Append the step to messages' values."""
-    return join([values, library(values).zeros_like(values[..., :1]) + step])
+    return join([values, 0 * values[..., :1] + step])
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Estimator:
         rule, _, number = (part.strip() for part in text.lower().partition(":"))
         check_known("estimator", [rule], ("hold", "line", *FIELD_RULES))
         if bool(number) != (rule in FIELD_RULES):
-            raise UserError(f"an estimator is hold, line, velocity:SECONDS_A_STEP or goal:METRES_A_STEP, not {text!r}")
+            raise UserError(f"an estimator is one of {ESTIMATORS}, not {text!r}")
         speed = config.build(float, number or 0, f"the number in {text!r}")
         SPEEDS.check(f"the number in {text!r}", speed)
         return cls(rule, speed)

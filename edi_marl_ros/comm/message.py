@@ -1,5 +1,6 @@
 """A message, and its form in bytes."""
 
+import math
 import struct
 import zlib
 from collections.abc import Mapping, Sequence
@@ -52,5 +53,5 @@ def read(data: bytes | Sequence[Any], senders: Mapping[int, str], size: int) -> 
         message = Message(senders[code], int(step), tuple(map(float, values)))
     except (struct.error, AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return None
-    sound = len(message.values) == size and all(abs(value) < 1e30 for value in message.values)
+    sound = len(message.values) == size and math.hypot(*message.values) < 1e30
     return message if sound and message.step == step and 0 <= step <= LAST_STEP else None

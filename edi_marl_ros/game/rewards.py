@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from edi_marl_ros.arrays import Array, at_most, cast, library, norm, relu, rolled
+from edi_marl_ros.arrays import Array, at_most, cast, constant, least, library, norm, relu, rolled
 from edi_marl_ros.plugins import Registry
 
 PREDATOR_RADIUS, PREY_RADIUS = 0.075, 0.05
@@ -25,8 +25,10 @@ def tags(position: Array) -> Array:
 def formation_errors(predators: Array) -> Array:
     """Return how far each predator, turned about the centre by 2π/N, is from the next one."""
     angle = math.tau / predators.shape[-2]
-    cos, sin, x, y = math.cos(angle), math.sin(angle), predators[..., 0], predators[..., 1]
-    return library(x).sqrt((cos * x - sin * y - rolled(x, -1)) ** 2 + (sin * x + cos * y - rolled(y, -1)) ** 2)
+    turned = math.cos(angle) * predators + constant((-math.sin(angle), math.sin(angle)), predators) * rolled(
+        predators, 1
+    )
+    return norm(turned - rolled(predators, -1, -2))
 
 
 @reward
@@ -36,8 +38,7 @@ def chase(position: Array) -> Array:
     A predator's own tags count N times, so that the team's mean is 5 a tag.
     """
     distance = distances(position)
-    nearest = library(position).amin(distance, axis=-1, keepdims=True)
-    return 5.0 * distance.shape[-1] * cast(distance < TAG_DISTANCE, position) - nearest
+    return 5.0 * distance.shape[-1] * cast(distance < TAG_DISTANCE, position) - least(distance)
 
 
 @reward
@@ -53,4 +54,4 @@ def prey_reward(position: Array) -> Array:
     distance, edge = distances(position), abs(position[..., -1, :])
     wall = xp.where(edge < 1.0, 100.0 * relu(edge - 0.8), at_most(xp.exp(3.0 * edge), 40.0))
     tagged = cast(distance < TAG_DISTANCE, position).sum(axis=-1, keepdims=True)
-    return 0.2 * xp.amin(distance, axis=-1, keepdims=True) - 10.0 * tagged - wall.sum(axis=-1, keepdims=True)
+    return 0.2 * least(distance) - 10.0 * tagged - wall.sum(axis=-1, keepdims=True)

@@ -184,10 +184,13 @@ class Game(OpenSettings):
 
     def _call(self, method: str, wanted: list[tuple[int, ...]], *states: State) -> Array:
         """Return the array that one of the task's methods gives, if it has a wanted shape."""
-        where, kind = shapes.place(self.task, method), type(states[0].position)
-        with blaming(where):
-            result = getattr(self.task, method)(*states)
+        try:
+            result, kind = getattr(self.task, method)(*states), type(states[0].position)
+        except Exception:
+            with blaming(shapes.place(self.task, method)):
+                raise
         if type(result) is not kind or result.shape not in wanted:
+            where = shapes.place(self.task, method)
             got = f"{type(result).__name__} {tuple(getattr(result, 'shape', ()))}"
             raise UserError(f"{where} must return {kind.__name__} {' or '.join(map(str, wanted))} here, not {got}")
         return result

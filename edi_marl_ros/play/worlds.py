@@ -67,7 +67,7 @@ class Worlds:
     def step(self, action: np.ndarray) -> tuple[Moment, np.ndarray]:
         """Carry out `(world, player, 5)` actions, clipped to [0, 1]. Returns the step and `(world, player)` rewards."""
         game, before, said = self.game, self.now, self.said
-        if not np.isfinite(action).all():
+        if not _finite(action):
             raise UserError(f"each action must be {ACTIONS} finite numbers")
         if game.scripted:
             team, opponent = np.split(action, [game.robots], 1)
@@ -76,7 +76,7 @@ class Worlds:
         self.steps += 1
         self._talk()
         rewards = game.all_rewards(before.state, arrived)
-        if not (np.isfinite(rewards).all() and np.isfinite(self.said.observation).all()):
+        if not (_finite(rewards) and _finite(self.said.observation)):
             check_finite(game, before.state, arrived)
             check_finite(game, self.now.state, self.now.state)
         return Moment(before, said, action, arrived, self.now), rewards
@@ -84,6 +84,10 @@ class Worlds:
     def _talk(self) -> None:
         """Send and observe. The observation that ends an episode is there for a learner to bootstrap from."""
         self._heard, self.said = talk(self.game, self.mind, self.now, self._draws[self.steps % self.game.steps])
+
+
+def _finite(values: np.ndarray) -> bool:
+    return np.count_nonzero(np.isfinite(values)) == values.size  # For one world, this is quicker than `all`.
 
 
 def _within_range(seed: int | None) -> int:

@@ -53,9 +53,8 @@ class Keeper:
         sender = self._team.index(message.sender)
         self.post.delivered[sender], self.due = True, self.due or not self.public
         if not self.public:
-            self.post.stamped[sender - 1] = np.array(message.values[self._payload :])[
-                note_columns(len(self._team))[sender - 1]
-            ]
+            columns = note_columns(len(self._team))[sender - 1].tolist()
+            self.post.stamped[sender - 1] = [message.values[self._payload + column] for column in columns]
         return True
 
     def settle(self, view: View) -> None:

@@ -177,10 +177,10 @@ class Network:
         return self._layers(x, 0, len(self.weights))
 
     def _layers(self, x: Array, first: int, end: int) -> Array:
-        activate = ACTIVATIONS[self.activation]
-        x = affine(x, self.weights[first], self.biases[first])
+        activate, weights, biases = ACTIVATIONS[self.activation], self.weights, self.biases
+        x = affine(x, weights[first], biases[first])
         for layer in range(first + 1, end):
-            x = affine(activate(x), self.weights[layer], self.biases[layer])
+            x = affine(activate(x), weights[layer], biases[layer])
         return x
 
 

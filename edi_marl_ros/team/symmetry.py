@@ -45,7 +45,8 @@ class Symmetry:
 
     def sector(self, x: Array) -> Array:
         """Return the eighth of the plane in which the anchor lies."""
-        across, up = x[..., self.anchor][()], x[..., self.anchor + 1][()]  # NumPy's scalars beat its 0-D arrays.
+        anchor = x[..., self.anchor : self.anchor + 2]
+        across, up = anchor.tolist() if x.ndim == 1 else (anchor[..., 0], anchor[..., 1])  # Floats are far quicker.
         return 4 * (abs(up) > abs(across)) + 2 * (up < 0) + (across < 0)
 
     def fold(self, x: Array, sector: Array) -> Array:

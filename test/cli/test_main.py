@@ -7,6 +7,9 @@ import pytest
 from support.disk import room
 from support.teams import answer, complaint
 
+from edi_marl_ros import trigger
+from edi_marl_ros.cli import main
+
 
 @pytest.mark.parametrize(
     ("words", "cause"),
@@ -66,3 +69,16 @@ def test_ctrl_c_ends_long_work_with_one_message(tmp_path, words):
         said = process.stderr.read().decode(errors="replace")
     assert process.returncode in (130, -signal.SIGINT) and "Traceback" not in said
     assert said.endswith("edi-marl: interrupted\n") and not list(tmp_path.rglob(".*"))
+
+
+@pytest.mark.usefixtures("registries")
+def test_the_help_lists_every_trigger_and_estimator(capsys):
+    @trigger
+    def tired(cue, steps):
+        return cue.age > steps
+
+    with pytest.raises(SystemExit):
+        main(["evaluate", "--help"])
+    words = set(capsys.readouterr().out.replace(",", " ").split())
+    assert {"always", "learned[:THRESHOLD]", "near:RATIO", "tired[:STEPS]", "velocity:SECONDS_A_STEP"} <= words
+    assert {*trigger.functions} <= {word.split(":")[0].rstrip("[") for word in words}

@@ -117,7 +117,7 @@ class PromisedLines(NamedTuple):
 
     def prepare(self, crowd: Crowd) -> "PromisedLines":
         """Begin a step, and draw the promises that a message would carry."""
-        xp, own, others = library(self.clock), crowd.position[..., None, :], self._whereabouts(crowd)
+        xp, own, others = library(self.clock), crowd.position[..., None, :], self._whereabouts(crowd, self._newest)
         lines = separate(own, crowd.goal[..., None, :], others, crowd.goals[..., 1:, :], self.apart, STYLE)
         lines = lines._replace(offset=xp.maximum(lines.offset - self.apart / 2, dot(lines.normal, own)))
         return self._replace(clock=at_most(self.clock + 1, LARGEST), upcoming=lines)
@@ -176,9 +176,10 @@ class PromisedLines(NamedTuple):
 
     def room(self, crowd: Crowd) -> tuple[Array, Array]:
         """Return how far each teammate is believed able to drive on its way, and how far with the upcoming promise."""
-        start = self._whereabouts(crowd)
+        newest = self._newest
+        start = self._whereabouts(crowd, newest)
         ahead = way(start, crowd.goals[..., 1:, :], STYLE.horizon)
-        now, then = (reach(self._far_side(lines), start, ahead) for lines in (self._newest, self.upcoming))
+        now, then = (reach(self._far_side(lines), start, ahead) for lines in (newest, self.upcoming))
         return STYLE.horizon * now, STYLE.horizon * then
 
     def steer(self, position: Array, waypoint: Array) -> Array:
@@ -189,11 +190,11 @@ class PromisedLines(NamedTuple):
     def _newest(self) -> HalfPlanes:
         return self._pick(_least(-self.stamps))
 
-    def _whereabouts(self, crowd: Crowd) -> Array:
+    def _whereabouts(self, crowd: Crowd, newest: HalfPlanes) -> Array:
         """Guess where teammates are. They get less far than predicted, and not across the newest line."""
         start, xp = crowd.reported[..., 1:, :], library(self.clock)
         moved = (crowd.believed[..., 1:, :] - start) * crowd.pace
-        share = xp.where(self.waiting, 0.0, reach(self._far_side(self._newest), start, moved))
+        share = xp.where(self.waiting, 0.0, reach(self._far_side(newest), start, moved))
         return start + moved * share[..., None]
 
     def _far_side(self, lines: HalfPlanes) -> HalfPlanes:

@@ -38,12 +38,12 @@ class PublicLines(NamedTuple):
     @property
     def obeyed(self) -> HalfPlanes:
         """All lines that the robot's centre may not cross."""
-        return self._sides(self.agreed)[0]
+        return self.agreed.narrowed(self.apart / 2)
 
     @property
     def upcoming(self) -> HalfPlanes:
         """Its side of the proposals."""
-        return self._sides(self.proposed)[0]
+        return self.proposed.narrowed(self.apart / 2)
 
     @property
     def standing(self) -> Array:
@@ -81,7 +81,7 @@ class PublicLines(NamedTuple):
     def room(self, crowd: Crowd) -> tuple[Array, Array]:
         """Return how far each teammate is believed to be behind its line, and behind the proposed one."""
         others = crowd.believed[..., 1:, :]
-        return behind(self._sides(self.agreed)[1], others), behind(self._sides(self.proposed)[1], others)
+        return -behind(self.agreed, others) - self.apart / 2, -behind(self.proposed, others) - self.apart / 2
 
     def steer(self, position: Array, waypoint: Array) -> Array:
         """Move a waypoint to where the robot will be behind this step's lines and, if it can, the next proposals."""
