@@ -10,8 +10,8 @@ from itertools import pairwise
 WORLDS, STEPS = 4096, 61
 
 
-def jaxmarl() -> float:
-    """Time a step of two predators and a prey without obstacles, as one compiled scan with no resets."""
+def jaxmarl(method: str = "step_env") -> float:
+    """Time a step of two predators and a prey without obstacles, as one compiled scan. `step` adds the resets."""
     import jax
     from jaxmarl import make
 
@@ -21,12 +21,23 @@ def jaxmarl() -> float:
     actions = {name: jax.random.uniform(keys[i], (STEPS, WORLDS, 5)) for i, name in enumerate(env.agents)}
 
     def step(state: object, action: dict) -> tuple:
-        observations, state, rewards, *_ = jax.vmap(env.step_env)(keys, state, action)
+        observations, state, rewards, *_ = jax.vmap(getattr(env, method))(keys, state, action)
         return state, (observations, rewards)
 
     episode = jax.jit(lambda state, actions: jax.lax.scan(step, state, actions))
     times = timeit.repeat(lambda: jax.block_until_ready(episode(start, actions)), timer=time.process_time, number=1)
     return statistics.median(times[1:]) / WORLDS / STEPS
+
+
+def torchrl() -> float:
+    """Time a step of one of our worlds as TorchRL sees it, with random actions that it draws."""
+    from torchrl.envs import GymWrapper
+
+    import edi_marl_ros as edi
+
+    env = GymWrapper(edi.vector_env(worlds=1024, environment="particle"))
+    times = timeit.repeat(lambda: env.rollout(STEPS), timer=time.process_time, number=1)
+    return statistics.median(times[1:]) / 1024 / STEPS
 
 
 def benchmarl() -> float:
@@ -53,4 +64,4 @@ def benchmarl() -> float:
 
 
 if __name__ == "__main__":
-    print({"jaxmarl": jaxmarl, "benchmarl": benchmarl}[sys.argv[1]]())
+    print({"jaxmarl": jaxmarl, "torchrl": torchrl, "benchmarl": benchmarl}[sys.argv[1]](*sys.argv[2:]))

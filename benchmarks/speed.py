@@ -1,6 +1,6 @@
 """Our speed beside the peers', on equal work in one run. docs/speed.md has the method.
 
-python benchmarks/speed.py --peers PYTHON   # a Python with jaxmarl, benchmarl and vmas installed
+python benchmarks/speed.py --peers PYTHON   # a Python with jaxmarl, benchmarl, vmas and this package
 python benchmarks/speed.py world vector     # just some rows
 python benchmarks/speed.py --device cuda    # 16 stacked seeds of 30,000 updates
 
@@ -23,13 +23,14 @@ import supersuit
 from mpe2 import simple_tag_v4
 
 import edi_marl_ros as edi
-from edi_marl_ros.game import starts
 from edi_marl_ros.learn.pipeline import one_thread, rounds
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.learn.stack import open_device
 from edi_marl_ros.learn.trainer import Trainer
+from edi_marl_ros.play.evaluate import begin, play
+from edi_marl_ros.play.step import Moment, StepDraws
 
-WORLDS, STEPS, TURNS = 4096, 61, 3
+WORLDS, STEPS = 4096, 61
 RANDOM = np.random.default_rng(0)
 
 Measure = Callable[[], float]
@@ -38,15 +39,16 @@ Row = tuple[str, Measure, str, Measure | None]
 """What we do and its measure, then those of whatever it is compared with."""
 
 
-def timed(work: Callable[[], object], units: int, number: int = 1) -> float:
+def timed(work: Callable[[], object], units: int, number: int = 1, repeat: int = 5) -> float:
     """Return the median processor time of one of the units in a call, after a call to warm up."""
     work()
-    return statistics.median(timeit.repeat(work, timer=time.process_time, number=number, repeat=5)) / number / units
+    times = timeit.repeat(work, timer=time.process_time, number=number, repeat=repeat)
+    return statistics.median(times) / number / units
 
 
-def peer(python: str | None, name: str) -> Measure | None:
+def peer(python: str | None, *words: str) -> Measure | None:
     """Return one of `peers.py`'s measures."""
-    command = [str(python), Path(__file__).with_name("peers.py"), name]
+    command = [str(python), Path(__file__).with_name("peers.py"), *words]
     return (lambda: float(subprocess.check_output(command, text=True).splitlines()[-1])) if python else None
 
 
@@ -83,15 +85,18 @@ def particles(peers: str | None) -> Iterator[Row]:
     """Steps with every robot's observation and reward. Ours include the messages and a reset."""
     ours = many_worlds(edi.vector_env(worlds=WORLDS, environment="particle"), WORLDS)
     yield f"vector_env, {WORLDS} worlds", ours, "JaxMARL", peer(peers, "jaxmarl")
+    yield f"vector_env, {WORLDS} worlds", ours, "JaxMARL with resets", peer(peers, "jaxmarl", "step")
 
 
 def vector(peers: str | None) -> Iterator[Row]:
-    """The same steps, as Stable-Baselines3 sees them. SuperSuit plays its worlds one by one, so 64 stand for any."""
+    """The same steps, as other libraries see them. SuperSuit plays its worlds one by one, so 8 stand for any number."""
     padded = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.pad_observations_v0(mpe2()))
-    theirs = many_worlds(supersuit.concat_vec_envs_v1(padded, 64, base_class="stable_baselines3"), 64)
+    theirs = many_worlds(supersuit.concat_vec_envs_v1(padded, 8, base_class="stable_baselines3"), 8)
     for worlds in (64, WORLDS):
         ours = many_worlds(edi.vector_env(worlds=worlds, environment="particle").for_stable_baselines(), worlds)
         yield f"for_stable_baselines, {worlds} worlds", ours, "mpe2 under SuperSuit", theirs
+    if wrapped := peer(peers, "torchrl"):
+        yield "TorchRL's GymWrapper, 1024 worlds", wrapped, "mpe2 under SuperSuit", theirs
 
 
 def world(peers: str | None) -> Iterator[Row]:
@@ -134,24 +139,39 @@ def decision(peers: str | None) -> Iterator[Row]:
     yield "sense and act", partial(timed, whole, 1, 2000), "its bare networks", partial(timed, bare, 1, 2000)
 
 
+def overheard(game: edi.Game, moment: Moment, draws: StepDraws) -> list[bytes]:
+    """Return the messages that reach the first robot in a step of the batch."""
+    view, send = moment.said.cue.view, moment.said.send
+    values = np.dstack([game.message(view.senses), view.lines.speak(view.crowd, send)[1]])[0]
+    senders = 1 + np.flatnonzero(send[0, 1:] & ~draws.lost[0, 0])
+    return [bytes(edi.Message(game.team[seat], int(moment.before.step), values[seat])) for seat in senders]
+
+
 def team_size(peers: str | None) -> Iterator[Row]:
-    """A robot-step of `deliver` with 256 robots and with 8: in `evaluate`, and on one `Robot` that hears no one."""
+    """A robot-step of `deliver` with 256 robots and with 8: in `evaluate`, and on one `Robot` that hears its team."""
 
     def batched(robots: int, episodes: int, link: edi.Link) -> Measure:
-        model = edi.load("deliver").playing(robots=robots, steps=8)
-        return partial(timed, partial(edi.evaluate, model, edi.Trial(episodes, link=link)), robots * episodes * 8)
+        model = edi.load("deliver").playing(robots=robots, steps=12)
+        return partial(
+            timed, partial(edi.evaluate, model, edi.Trial(episodes, link=link)), robots * episodes * 12, 1, 1
+        )
 
     def on_board(robots: int, link: edi.Link) -> Measure:
-        model = edi.load("deliver").playing(robots=robots)
-        robot, state = model.robot("robot_0", link=link), starts.start(model.game, 0, 0)
-        robot.reset(dict(zip(model.game.team, state.position, strict=True)))
+        model = edi.load("deliver").playing(robots=robots, steps=12)
+        game, robot = model.game, model.robot("robot_0", link=link)
+        start, draws = begin(game, edi.Trial(link=link), range(1))
+        steps = [(m.before.state, overheard(game, m, d)) for m, d in zip(play(model, start, draws), draws, strict=True)]
 
-        def step() -> None:
-            robot.sense(state.position[0], (0.0, 0.0), heading=0.0, goal=state.goal[0])
-            for _ in range(4):
-                robot.drive(state.position[0], 0.0)
+        def episode() -> None:
+            robot.reset(dict(zip(game.team, start.state.position[0], strict=True)))
+            for state, messages in steps:
+                place, heading = state.position[0, 0], state.heading[0, 0]
+                robot.sense(place, state.velocity[0, 0], heading=heading, goal=state.goal[0, 0])
+                assert all(map(robot.receive, messages))
+                for _ in range(4):
+                    robot.drive(place, heading)
 
-        return partial(timed, step, 1, 30)
+        return partial(timed, episode, len(steps))
 
     for name, link in (("perfect", edi.Link()), ("lossy", edi.Link(loss=0.3))):
         yield f"evaluate, 256 robots, {name} link", batched(256, 1, link), "8 robots", batched(8, 128, link)
@@ -172,6 +192,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(tables), help=", ".join(tables))
     parser.add_argument("--peers", metavar="PYTHON")
+    parser.add_argument("--turns", type=int, default=3, help="how often each side is measured")
     parser.add_argument("--device")
     arguments = parser.parse_args()
     if arguments.device:
@@ -179,7 +200,7 @@ def main() -> None:
         return
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     for work, ours, name, theirs in (row for table in arguments.rows for row in tables[table](arguments.peers)):
-        own, other = 1e6 * np.median([(ours(), theirs() if theirs else np.nan) for _ in range(TURNS)], axis=0)
+        own, other = 1e6 * np.median([(ours(), theirs() if theirs else np.nan) for _ in range(arguments.turns)], axis=0)
         ratio = f"{other / own:.2f} times as fast" if own < other else f"{own / other:.2f} times as slow"
         print(f"{work}: {own:.4g} µs" + (f"; {name}: {other:.4g} µs; {ratio}" if theirs else ""), flush=True)
 

@@ -1,0 +1,60 @@
+"""How long a learner takes until its `deliver` team makes 24 deliveries a robot. docs/speed.md has the method.
+
+python benchmarks/race.py ours                          # the shipped recipe
+python benchmarks/race.py ours --set ppo.frame=none     # the same, with networks that are not aimed at the goal
+PYTHON benchmarks/race.py mappo                         # in a Python with benchmarl and this package
+PYTHON benchmarks/race.py mappo --set lr=0.00005        # any key of BenchMARL's experiment
+
+Each trains on one thread. The clock is the processor's, starts after the imports, and stops while a team is scored.
+"""
+
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+import torch
+
+import edi_marl_ros as edi
+from edi_marl_ros.cli import options
+from edi_marl_ros.learn.pipeline import new_trainer, rounds
+from edi_marl_ros.learn.recipe_file import load_recipe
+
+GOAL, TRIAL = 24, edi.Trial(episodes=8, seed=1)
+
+
+def ours(changes: dict[str, Any], seed: int, judge: Callable[[edi.Model], None]) -> None:
+    """Train by the recipe `deliver`, and show the team after each round."""
+    trainer = new_trainer(load_recipe("deliver", changes), [seed], "cpu")
+    for _ in rounds(trainer):
+        judge(trainer.model(0))
+
+
+def main() -> None:
+    """Print the deliveries against the time, until the goal or the limit is reached."""
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("learner", choices=("ours", "mappo"))
+    parser.add_argument("--seconds", type=float, default=80, help="of training, after which it gives up")
+    options.add_changes(parser)
+    options.add_seed(parser)
+    arguments = parser.parse_args()
+    train = ours if arguments.learner == "ours" else import_module("race_mappo").train
+    began, due = time.process_time(), 0.0
+
+    def judge(model: edi.Model) -> None:
+        """Score a team whenever training has taken a fifth longer."""
+        nonlocal began, due
+        if (seconds := time.process_time() - began) >= due:
+            deliveries, due = edi.evaluate(model, TRIAL)["deliveries"], min(1.2 * seconds, arguments.seconds)
+            print(f"{seconds:.1f} s: {deliveries:.1f} deliveries", flush=True)
+            if deliveries >= GOAL or seconds >= arguments.seconds:
+                raise SystemExit
+        began = time.process_time() - seconds
+
+    torch.set_num_threads(1)
+    train(options.changes(arguments), arguments.seed, judge)
+
+
+if __name__ == "__main__":
+    main()
