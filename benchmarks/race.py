@@ -25,8 +25,9 @@ GOAL, TRIAL = 24, edi.Trial(episodes=8, seed=1)
 
 
 def ours(changes: dict[str, Any], seed: int, judge: Callable[[edi.Model], None]) -> None:
-    """Train by the recipe `deliver`, and show the team after each round."""
+    """Train by the recipe `deliver`, and show the team before training and after each round."""
     trainer = new_trainer(load_recipe("deliver", changes), [seed], "cpu")
+    judge(trainer.model(0))
     for _ in rounds(trainer):
         judge(trainer.model(0))
 

@@ -5,7 +5,7 @@ python benchmarks/scaling.py --updates 4000
 Each size trains tag4's recipe, and the same in silence. Both teams play both prey.
 """
 
-import time
+import os
 from argparse import ArgumentParser
 
 import numpy as np
@@ -29,9 +29,9 @@ def main() -> None:
     for n in arguments.predators:
         size = {"game.predators": n, "updates": arguments.updates, "candidates": 1, "optimiser.worlds": 512 // n}
         fit = {"budget": MESSAGES_A_ROBOT * n, "critic_updates": 500, "samples": 200_000, "calibration_episodes": 200}
-        began = time.process_time()
+        began = sum(os.times()[:4])  # It counts the processes that calibrate too.
         (team,) = train_seeds(load_recipe("tag4", size | {f"trigger.{key}": value for key, value in fit.items()}), [0])
-        seconds = time.process_time() - began
+        seconds = sum(os.times()[:4]) - began
         quiet = {"talking.rule": "never", "lrrl.kernel": "none", "trigger": "none"}
         (silent,) = train_seeds(load_recipe("tag4", size | quiet), [0])
         learned, always, never = (scores(m, Trial(300), [team, silent]) for m in (team, team.using("always"), silent))

@@ -1,10 +1,9 @@
-"""What models, recorded episodes and checkpoints are stored in: `.npz` archives that hold no pickle."""
+"""Reading and writing the `.npz` archives, free of pickle, that hold models, episodes and checkpoints."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
@@ -24,11 +23,10 @@ def write(path: Path, arrays: Mapping[str, Any], compress: bool = False) -> None
 @contextmanager
 def opened(path: Path, what: str, limit: int | None = MAX_BYTES) -> Iterator[Mapping[str, np.ndarray]]:
     """Yield an archive's arrays, if they unpack to no more than `limit` bytes."""
-    with path.open("rb") as file, reading(path, what):
-        if limit and sum(entry.file_size for entry in ZipFile(file).infolist()) > limit:
+    with path.open("rb") as file, reading(path, what), NpzFile(file, allow_pickle=False) as arrays:
+        if limit and arrays.zip and sum(entry.file_size for entry in arrays.zip.infolist()) > limit:
             raise UserError(f"{what} may unpack to at most {limit >> 20} MiB")
-        with NpzFile(file, allow_pickle=False) as arrays:
-            yield arrays
+        yield arrays
 
 
 @contextmanager
@@ -43,6 +41,6 @@ def reading(path: Path, what: str) -> Iterator[None]:
 
 
 def check_format(found: int, newest: int) -> None:
-    """Refuse what a later release wrote."""
+    """Refuse a file whose format is newer than this release can read."""
     if found > newest:
         raise UserError(f"this release reads up to format {newest}, not {found}; upgrade edi_marl_ros")

@@ -1,4 +1,4 @@
-"""The few spellings that let one function serve NumPy and torch alike.
+"""Array functions that take NumPy arrays and torch tensors alike, so that the simulation is written only once.
 
 NumPy is slow when its inner loop runs over a short axis, such as x and y. So batches are kept in Fortran order, where
 that loop runs over the worlds, and the functions here preserve it. The order changes the speed, never the meaning.

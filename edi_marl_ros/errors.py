@@ -1,4 +1,4 @@
-"""What a user can mend."""
+"""Errors for a user's mistakes, and the checks of names that raise them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable

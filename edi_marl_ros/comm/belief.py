@@ -29,7 +29,7 @@ class Belief(NamedTuple):
 
     @classmethod
     def at_start(cls, values: Array) -> "Belief":
-        """Let everyone know each robot's `(..., robot, value)`, for free."""
+        """Begin with all robots knowing each other's `(..., robot, value)`, as if sent at step 0."""
         known = ring(stamp(values, 0))
         return cls(known, known)
 

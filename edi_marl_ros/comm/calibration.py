@@ -1,4 +1,4 @@
-"""Setting a trigger's number by what it should cost: a budget of messages, or a score to keep."""
+"""Searching by bisection for the trigger's number that meets a budget of messages, or keeps a score."""
 
 from collections.abc import Callable
 

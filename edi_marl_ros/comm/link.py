@@ -13,7 +13,11 @@ from edi_marl_ros.settings import Range, Settings, Share
 
 @dataclass(frozen=True)
 class Link(Settings):
-    """Each sender-receiver pair is a two-state (Gilbert) channel. The default is a perfect link."""
+    """A simulated radio. The default loses and delays nothing.
+
+    Each sender has a channel to each receiver, which at any step either passes or drops a message. This is the
+    two-state model of burst losses that is named after Gilbert.
+    """
 
     loss: Share = 0.0
     """The long-run share of steps in which a message is lost."""
@@ -66,7 +70,7 @@ InFlight = tuple[Packets, ...]
 
 
 def nothing_in_flight(belief: Belief, delay: int) -> InFlight:
-    """Return the air at the start of an episode."""
+    """Return the empty queue with which an episode begins."""
     from_teammates = belief.last[..., 1:, :]
     return (Packets(from_teammates[..., -1] < 0, from_teammates),) * delay
 

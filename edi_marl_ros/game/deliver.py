@@ -1,4 +1,4 @@
-"""`deliver`: a small warehouse, in which nobody can do without messages."""
+"""`deliver`: a small warehouse, whose robots cannot sense each other and so depend on messages."""
 
 import math
 from collections.abc import Mapping
@@ -68,11 +68,11 @@ class Deliver(Task):
         return {"goal": state.goal}
 
     def payload(self, senses: Fields) -> Named:
-        """Tell it."""
+        """Send the goal along with the position."""
         return {"goal": senses.goal}
 
     def grip(self, state: State) -> Array:
-        """Return this step's slip."""
+        """Return the shares of each robot's speed and yaw rate that the slip leaves in this step."""
         return state.grip
 
     def waypoints(self, position: Array, velocity: Array, action: Array) -> tuple[Array, Array]:
@@ -80,7 +80,7 @@ class Deliver(Task):
         return position + FULL_PUSH * thrust(action), velocity
 
     def reward(self, before: State, after: State) -> Array:
-        """Pay for the way made good, which ends at the edge of the goal, and a little for arriving."""
+        """Reward the distance gained towards the edge of the goal, and add a little for arriving."""
         left, delivered = norm(before.position - before.goal), _delivered(after)
         still_left = library(left).where(delivered, DELIVERED, norm(after.position - after.goal))
         return (left - still_left) / TRIP + 0.05 * cast(delivered, left)

@@ -73,7 +73,7 @@ class Game(OpenSettings):
 
     @cached_property
     def shapes(self) -> shapes.Shapes:
-        """The task's fields."""
+        """The names, kinds and shapes of the fields that the task's methods return."""
         return shapes.shapes(self.task)
 
     @property

@@ -1,4 +1,4 @@
-"""What a task's methods return, found by trying them once. Symmetries, critics, bytes and pictures follow from it."""
+"""Finds the fields that a task's methods return by calling each once. Networks and messages are sized from them."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -48,13 +48,8 @@ def start_values(message: Schema, position: Array) -> Array:
 
 def senses(task: Task, state: State) -> Fields:
     """Return what each robot of the team perceives: its own motion, and the fields of `sense`."""
-    team = task.robots
-    position, velocity, heading = (
-        state.position[..., :team, :],
-        state.velocity[..., :team, :],
-        state.heading[..., :team],
-    )
-    return Fields(position=position, velocity=velocity, heading=heading, **task.sense(state))
+    position, velocity = state.position[..., : task.robots, :], state.velocity[..., : task.robots, :]
+    return Fields(position=position, velocity=velocity, heading=state.heading[..., : task.robots], **task.sense(state))
 
 
 @lru_cache(256)

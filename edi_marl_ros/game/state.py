@@ -31,7 +31,7 @@ class State(Fields):
 
     @classmethod
     def at_rest(cls, position: Array, heading: Array, **fields: Array) -> "State":
-        """Stand robots still."""
+        """Return the state of robots that stand still at these poses."""
         zeros = library(position).zeros_like(position)
         return cls(
             position=position, velocity=zeros, heading=heading, command=zeros, ticks=(position,) * TICKS, **fields

@@ -51,7 +51,14 @@ class Samples(NamedTuple):
 
 
 class PpoTrainer:
-    """Alternates between playing new episodes and learning from them. `starts` holds one model a seed, or none."""
+    """Alternates between playing new episodes and learning from them.
+
+    Args:
+        recipe: The game, the networks and the settings. Its `ppo` must be set.
+        seeds: One team is trained for each, all in one stacked computation.
+        device: Where the updates run. Episodes are always played on the processor.
+        starts: A model to continue for each seed, or none to begin with new networks.
+    """
 
     def __init__(
         self, recipe: Recipe, seeds: Sequence[int], device: torch.device, starts: Sequence[Model] = ()
@@ -171,7 +178,10 @@ class PpoTrainer:
 
 
 def advantages(reward: Tensor, value: Tensor, discount: float, trace: float) -> Tensor:
-    """Return generalised advantage estimates. Steps are on the second axis, where `value` has one more."""
+    """Return generalised advantage estimates (Schulman and others, 2016), with `trace` as their λ.
+
+    Steps are on the second axis, where `value` has one more than `reward`.
+    """
     result = reward + discount * value[:, 1:] - value[:, :-1]
     for step in reversed(range(reward.shape[1] - 1)):
         result[:, step] += discount * trace * result[:, step + 1]

@@ -2,6 +2,8 @@
 
 Two robots that keep to their sides of one line cannot touch. `bisectors` draws such lines from measured positions, but
 `guard` takes any. Lengths and times may be in any units, as long as all arguments share them.
+
+The bisectors bound what is known as a robot's buffered Voronoi cell.
 """
 
 import math

@@ -1,1 +1,1 @@
-"""Playing the game in batches: the one step, scores, calibration, pictures and PettingZoo."""
+"""Playing many episodes at once: the simulation step, scores, calibration, pictures and environments."""

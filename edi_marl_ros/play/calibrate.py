@@ -1,4 +1,4 @@
-"""Setting a model's trigger by what it should cost: a budget of messages, or a loss in some metric."""
+"""Tuning a model's trigger to a budget of messages, or to a tolerated loss in some metric."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The one batched step: the team talks, everyone acts, and the world moves on."""
+"""One step of many worlds: the team talks, everyone acts, and the world moves on. Training and scores share it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -33,7 +33,7 @@ class Snapshot(NamedTuple):
     """Each robot's observation when it last sent; None before the first step."""
     memory: Memory = None
     lines: Lines | None = None
-    """The guard's, in a task that sets `keep_apart`."""
+    """The guard's lines, in a task that sets `keep_apart`."""
     notes_in_flight: InFlight = ()
     """What the messages on their way carry for the guard."""
 
@@ -74,10 +74,10 @@ class Moment(NamedTuple):
     """One step of a batch of episodes."""
 
     before: Snapshot
-    """Where the triggers decided."""
+    """The beginning of the step, at which the triggers decided."""
     said: Talk
     action: Array
-    """All robots', `(..., robot, 5)`."""
+    """The actions of all robots, `(..., robot, 5)`."""
     arrived: State
     """The state that is rewarded, before the task advances it."""
     after: Snapshot

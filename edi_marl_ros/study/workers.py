@@ -1,4 +1,4 @@
-"""Running jobs on this machine's cores or on a Dask cluster. Jobs and results travel by value, never by disk."""
+"""Running jobs on this machine's cores or on a Dask cluster. The workers need no shared disk."""
 
 import multiprocessing
 import os

@@ -1,1 +1,1 @@
-"""A team's mind: what each robot believes, when it talks and how it acts."""
+"""The robots' side of a game: observations, networks, `Robot` and the model file."""

@@ -1,4 +1,4 @@
-"""One robot's share of the guard from messages: the batch's lines, fed by messages that come one at a time."""
+"""The guard from messages on one `Robot`. The lines take a step's messages at once, so this collects them."""
 
 import logging
 import secrets
@@ -17,12 +17,13 @@ log = logging.getLogger(__name__)
 
 
 class Keeper:
-    """Collects what a robot's guard has yet to hear, in one episode.
+    """Holds one robot's lines for an episode, and the messages that they have yet to take in.
 
     Attributes:
-        lines: What the robot has committed itself to.
+        lines: The lines that the robot must stay behind.
         public: Whether the link is promised to be perfect.
         size: How many values a message holds.
+        post: Who has been heard since the lines last took messages in, and what each told the guard.
         due: Whether `lines` have yet to hear `post`.
         early: Messages of the next step, each with that step. They wait until the robot has sensed it too.
         broken: Whether the promise of a perfect link has turned out false.

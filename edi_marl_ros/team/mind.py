@@ -36,30 +36,38 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mind:
-    """Serves a batch `(..., robot, feature)` or, after `of`, one robot's vectors."""
+    """All that a team's robots decide with. Its methods take a batch `(..., robot, feature)` or one robot's vectors.
+
+    Attributes:
+        actor: Chooses actions. It is a network that reads the observation, or a function under `@edi.policy`.
+        layout: The names of an observation's features. If there are none, `Model` fills in the task's.
+        trigger: The rule that decides when a robot sends. By default it sends at every step.
+        zeta: The ζ-network, which estimates the value that the team loses if a robot stays silent.
+        estimator: How a robot predicts a teammate between two of its messages.
+        zeta_limit: If set, `learned` always sends when teammates' estimate of the robot's message is further off than
+            this, and never while that estimate is right.
+        recalls: Whether the trigger is given the robot's observations. `lean` turns it off where none are read.
+    """
 
     actor: Network | Policy
     layout: tuple[str, ...] = ()
-    """The features of an observation. `Model` fills in the task's if there are none."""
     trigger: Trigger = field(default_factory=Trigger)
     zeta: Network | None = None
     estimator: Estimator = field(default_factory=Estimator)
     zeta_limit: float | None = None
-    """If set, `learned` sends whenever teammates' estimate is further off than this, and never while it is right."""
     recalls: bool = True
-    """Whether a cue holds the robot's observation, now and at its last message. See `lean`."""
 
     def lean(self) -> "Mind":
-        """Return a mind that plays alike, but spares the work of cues' observations if its trigger ignores them."""
+        """Return a mind that plays alike, but computes no observations for a trigger that ignores them."""
         return replace(self, recalls=self.trigger.rule == "learned" or not trigger.is_shipped(self.trigger.rule))
 
     def of(self, seat: int) -> "Mind":
-        """Return one robot's part."""
+        """Return the mind of the robot in one seat, whose networks take single vectors."""
         actor = self.actor.of(seat) if isinstance(self.actor, Network) else self.actor
         return replace(self, actor=actor, zeta=self.zeta and self.zeta.of(seat))
 
     def view(self, game: Game, senses: Fields, belief: Belief, step: Array, seat: Array) -> View:
-        """Join what a robot perceives and what it has heard."""
+        """Return what robots know at a step: their senses, and their predictions from the messages in `belief`."""
         estimator, schema = LINE if self.trigger.rule == "predict" else self.estimator, game.shapes.message
         return View(senses, estimator.predict(belief, step, schema, game.arena), belief.age(step), seat, schema)
 
@@ -89,7 +97,7 @@ class Mind:
         return view.with_lines(lines.hear(crowd, *post), crowd)
 
     def observe(self, game: Game, view: View) -> Array:
-        """Return what the networks are shown."""
+        """Return the observation that the networks read, `(..., feature)`."""
         return observer(game, self.layout)(view)
 
     def decide(self, game: Game, view: View, last_observation: Array | None, step: Array, chance: Array) -> Decision:
@@ -111,7 +119,7 @@ class Mind:
         return length(game.message(view.senses) - view.believed[..., 0, :])
 
     def _trigger(self, game: Game, view: View) -> Trigger:
-        """Return the trigger, with a threshold out of ζ's reach for each robot whose error leaves no doubt."""
+        """Return the trigger. Where `zeta_limit` decides for a robot, its threshold is moved beyond any value of ζ."""
         if self.zeta_limit is None or self.trigger.rule != "learned":
             return self.trigger
         error = self.error(game, view)

@@ -1,4 +1,4 @@
-"""A team with all that it needs to play."""
+"""`Model`: a game, and a team that plays it."""
 
 import hashlib
 import json
@@ -29,16 +29,21 @@ POLICY_NEIGHBOURS = 4
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """A game, its team's mind and, if the task has an opponent, the one that the team was trained with."""
+    """A team that is ready to play. `edi.load` reads one from a file, and `edi.save` writes one.
+
+    Attributes:
+        game: The task that it plays, with its settings.
+        mind: Its actor, trigger and estimator.
+        prey: The actor of the opponent that it was trained against, or None if the task has no opponent.
+        threshold: The ζ above which the trigger `learned` sends, unless that is given a number.
+        notes: Where the model came from, such as its recipe. They do not affect how it plays.
+    """
 
     game: Game
     mind: Mind
     prey: Network | None = None
-    """The opponent's actor."""
     threshold: float = 0.0
-    """The calibrated ζ threshold, which a bare `learned` means."""
     notes: dict[str, Any] = field(default_factory=dict)
-    """Where the model came from. Nothing depends on it."""
 
     def __post_init__(self) -> None:
         game, mind = self.game, self.mind
@@ -91,8 +96,9 @@ class Model:
             name: One of `game.team`.
             trigger: Such as `delta:0.3`.
             heartbeat: Also send after this many silent steps.
-            seed: Of the `random` trigger.
-            link: What is known of the radio. Without it, nothing is assumed.
+            seed: Seeds the draws of the `random` trigger.
+            link: What is known of the radio. `Link()` promises that no message is lost or late. Leave it out on a
+                real radio, and nothing is assumed.
         """
         return Robot(self.game, self.using(trigger, heartbeat).mind, name, seed, link)
 
@@ -129,7 +135,7 @@ class Model:
         return self.prey
 
     def playing(self, **changes: Any) -> "Model":
-        """Return this team in a changed game, as in `playing(robots=32)`. None changes nothing."""
+        """Return this team in a changed game, as in `playing(robots=32)`. A value of None changes nothing."""
         game = self.game.changed({key: value for key, value in changes.items() if value is not None})
         networks = [part for part in (self.mind.actor, self.mind.zeta, self.prey) if isinstance(part, Network)]
         if game.robots != self.game.robots and not all(isinstance(network, SetNetwork) for network in networks):

@@ -1,4 +1,4 @@
-"""One robot's whole mind, on NumPy alone, for use in any stack."""
+"""`Robot`: one robot's decisions, for use in any control loop. It needs only NumPy."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -36,13 +36,13 @@ STEPS, HOLDS, SWINGS = Range(0, LAST_STEP), Range(0.001, 10), Range(0, 4)
 
 
 class Robot:
-    """One robot of a team, which `Model.robot` makes. It is one row of the batch that training and `evaluate` play.
+    """One robot of a team, which `Model.robot` makes. It decides exactly as it does in training and `evaluate`.
 
     After `reset`, each step of 0.25 s is `sense`, then `receive` for whatever has arrived, then `drive` four times.
     Teammates need not begin together, and may begin again, unless `link` is promised to be perfect.
 
     Attributes:
-        team: The team's names in ring order, this one first.
+        team: The team's names, beginning with this robot's and going round the seats.
         episode: The episode's number, or -1 before `reset`.
         step: The step last sensed, or -1.
     """
@@ -75,12 +75,12 @@ class Robot:
 
     @property
     def zeta(self) -> float:
-        """What silence was expected to cost at the last `sense`; NaN without a ζ-network."""
+        """The value that the team was expected to lose by its silence at the last `sense`; NaN without a ζ-network."""
         return float(self._sensed().zeta) if self.mind.zeta else math.nan
 
     @property
     def view(self) -> View:
-        """What it knows now. Senders are in the order of `team`."""
+        """What the robot senses and believes now. Senders are in the order of `team`."""
         if self._view is None:
             self._view = self._look(self._sensed().view.senses)
         return self._view
