@@ -18,7 +18,7 @@ from edi_marl_ros.nodes.graph.pose_sources import listen_to_pose
 from edi_marl_ros.nodes.graph.topics import ORIGIN, POSE, TROUBLE, Bus
 
 POSE_PERIOD = 0.028
-"""The least time between two poses that are passed on. More would only load the radio."""
+"""The least seconds between two poses that are passed on. More would only load the network."""
 REPORT_PERIOD, WIRING_PERIOD = 0.1, 1.0
 
 
@@ -44,7 +44,7 @@ class Adapter:
         self._said = trouble
 
     def sighted(self, sighting: topics.Sighting) -> None:
-        """Take in what its source reports."""
+        """Check a pose from the robot's source against its commands, and publish it."""
         now, stamp = self.now(), sighting.time or time.time()
         place = self._locator.locate(sighting.place, now) if math.isfinite(sum(sighting.place)) else LOST
         if abs(stamp - self._passed) < POSE_PERIOD:
@@ -60,7 +60,7 @@ class Adapter:
 
 
 class AdapterNode(PlainNode):
-    """The poses of this machine's robots, real or virtual."""
+    """Runs an `Adapter` for each real robot of this machine, and a `Virtual` for each simulated one."""
 
     def __init__(self) -> None:
         super().__init__("adapter", clock=True)

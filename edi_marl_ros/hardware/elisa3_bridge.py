@@ -14,11 +14,12 @@ from edi_marl_ros.settings import Range, Settings
 
 @dataclass(frozen=True)
 class StationSettings(Settings):
-    """The robots in range of the station."""
+    """The bridge's parameters."""
 
     robots: tuple[str, ...]
-    """Their namespaces."""
+    """The robots' names, which are the namespaces of their topics."""
     addresses: Annotated[tuple[int, ...], ADDRESSES]
+    """Their radio addresses, in the same order."""
     emulator: Annotated[int, Range(0, 65535)] = 0
     """The loopback port of an emulated station. 0 means the real one, on USB."""
     fleet: str = ""

@@ -22,7 +22,7 @@ MOCAP_NOISE = 0.0002
 
 
 class Floor(ExitStack):
-    """Emulated robots and the cameras above them. Robots that touch are reported, and pass through each other."""
+    """Emulated robots and their motion capture. Robots that touch are reported, and pass through each other."""
 
     def __init__(self, bus: Bus, fleet: Fleet, names: Sequence[str]) -> None:
         super().__init__()
@@ -69,7 +69,7 @@ class Floor(ExitStack):
 
 
 class EmulatorNode(PlainNode):
-    """A `Floor` with this machine's robots."""
+    """Runs a `Floor` with this machine's robots, and reports their contacts when it ends."""
 
     def __init__(self) -> None:
         for number in (signal.SIGTSTP, signal.SIGTTIN, signal.SIGTTOU):

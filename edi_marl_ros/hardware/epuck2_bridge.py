@@ -13,7 +13,7 @@ from edi_marl_ros.settings import Settings
 
 @dataclass(frozen=True)
 class EPuck2Settings(Settings):
-    """Where the robot listens."""
+    """The bridge's parameters. `host` and `port` are the robot's on the WiFi."""
 
     host: str
     port: Annotated[int, ADDRESSES] = PORT
@@ -22,7 +22,7 @@ class EPuck2Settings(Settings):
 
 
 class EPuck2Bridge(Bridge):
-    """The robot's one client."""
+    """Holds the one TCP connection that an e-puck2 accepts."""
 
     def __init__(self) -> None:
         super().__init__("epuck2_bridge", clock=True, of_robot=True)

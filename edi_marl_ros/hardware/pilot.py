@@ -8,7 +8,7 @@ from edi_marl_ros.radio.team.pilot import Pilot
 
 
 class PilotNode(LoopNode):
-    """A `Pilot` on this machine's topics."""
+    """Runs one robot's `Pilot` on this machine's topics."""
 
     def __init__(self) -> None:
         super().__init__("pilot", clock=True, of_robot=True)

@@ -13,7 +13,7 @@ from edi_marl_ros.radio.team.gateway import Gateway
 
 
 class RadioNode(LoopNode):
-    """A `Gateway`. It is a process of its own, so nothing that comes over the air can hold up a robot's loop."""
+    """Runs a machine's `Gateway` in a process of its own, so that no flood of datagrams can hold up a robot."""
 
     def __init__(self) -> None:
         super().__init__("radio", clock=True)

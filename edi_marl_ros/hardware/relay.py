@@ -10,7 +10,7 @@ from edi_marl_ros.nodes.graph.node import serve
 
 
 class RelayNode(DeviceNode):
-    """The relay of this machine's robots."""
+    """Passes on `cmd_vel` for each of this machine's robots that has a `driver`, with a bridge's stops."""
 
     def __init__(self) -> None:
         super().__init__("relay", clock=True)

@@ -8,7 +8,7 @@ from edi_marl_ros.radio.team.stage import Stage
 
 
 class StageNode(PlainNode):
-    """A `Stage` for this machine's robots."""
+    """Runs a `Stage` for this machine's robots."""
 
     def __init__(self) -> None:
         super().__init__("stage", clock=True)

@@ -25,7 +25,7 @@ class HostSettings(Lineup):
 
 
 class Guest(RobotNode):
-    """A robot whose host hears its teammates' `state` for it. It gets the host's parameters and remappings."""
+    """A robot node inside a host process. It gets the host's parameters, and teammates' `state` through the host."""
 
     schema = HostSettings
 
@@ -34,7 +34,7 @@ class Guest(RobotNode):
         super().__init__(cli_args=arguments)
 
     def listen(self, topic: topics.Topic[Any], callback: Callable[[Any], object], robot: str = "") -> None:
-        """Subscribe to any other topic itself."""
+        """Share the host's subscription to a `state`, and subscribe to any other topic itself."""
         (self.host.share if topic.pattern == topics.STATE.pattern else super().listen)(topic, callback, robot)
 
 
@@ -70,7 +70,7 @@ class HostNode(LoopNode):
         return min((guest.advance() for guest in self.guests), default=math.inf)
 
     def destroy_node(self) -> None:
-        """Take the guests along."""
+        """Destroy the guests' nodes too."""
         for guest in self.guests:
             guest.destroy_node()
         super().destroy_node()

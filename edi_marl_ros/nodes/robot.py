@@ -15,7 +15,7 @@ from edi_marl_ros.nodes.onboard.roles import TeamMember
 
 
 class RobotNode(LoopNode):
-    """A `RobotLoop` with a live `threshold` parameter."""
+    """Runs one robot's `RobotLoop`, and lets users change its trigger through the parameter `threshold`."""
 
     schema = Lineup
 

@@ -6,7 +6,7 @@ from edi_marl_ros.nodes.graph.placement import Placement
 
 
 class SimulatorNode(LoopNode):
-    """An `EmbeddedBase`."""
+    """Runs an `EmbeddedBase`."""
 
     def __init__(self) -> None:
         super().__init__("simulator")

@@ -18,7 +18,7 @@ ALONE = "no robot's node has been found; all need the same ROS_DOMAIN_ID and mid
 
 
 class SupervisorNode(LoopNode):
-    """A `Supervisor`, alone in its ROS domain. On the clock it serves `/edi/start` and `/edi/stop`."""
+    """Runs the `Supervisor`, unless its namespace has one. On the clock it serves `/edi/start` and `/edi/stop`."""
 
     def __init__(self) -> None:
         super().__init__("supervisor")

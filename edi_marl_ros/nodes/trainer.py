@@ -16,7 +16,7 @@ from edi_marl_ros.settings import Settings
 
 @dataclass(frozen=True)
 class Training(Settings):
-    """The trainer's parameters."""
+    """The trainer's parameters, which are the options of `edi-marl train`. `output` is its `--out`."""
 
     output: str = ""
     config: str = ""

@@ -1,4 +1,4 @@
-"""What an onlooker has heard of each robot, and what that says of its health. Times are this machine's."""
+"""What the `watch` node has heard of each robot, and what that says of its health. Times are this machine's."""
 
 import math
 import time
@@ -18,7 +18,7 @@ WINDOW = 5.0
 
 
 class WatchedRobot:
-    """One robot. `state` is the topic of its broadcasts, if it is of the team."""
+    """Collects one robot's poses, broadcasts and beliefs. `state` is its broadcasts' topic, if it is of the team."""
 
     def __init__(
         self,

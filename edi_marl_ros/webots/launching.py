@@ -33,7 +33,7 @@ ARGUMENTS = (
 
 @dataclass(frozen=True)
 class Options(Settings):
-    """The values of `ARGUMENTS`."""
+    """The launch arguments that only Webots has. `ARGUMENTS` explains them."""
 
     robot: str
     gui: bool

@@ -1,4 +1,4 @@
-"""What the tracker makes of a camera's pictures, in words and drawn on the last of them."""
+"""The doctor's findings about a camera's pictures, in words and drawn on the last picture."""
 
 import math
 import textwrap

@@ -47,7 +47,7 @@ class Webcam:
 
 
 class Card(NamedTuple):
-    """A marker on a robot."""
+    """A robot's marker, at its place in the arena."""
 
     marker: Marker
     place: Place

@@ -1,7 +1,8 @@
 """Markers in a picture, to a fraction of a pixel.
 
 OpenCV proposes the squares. A robot's marker has under three pixels to a cell, where OpenCV's own reading often
-fails, so each square is aligned with the likeliest pattern and kept only if every one of its cells then agrees.
+fails, so each square is aligned with the likeliest pattern and kept only if every one of its cells then agrees. The
+alignment is OpenCV's `findTransformECC`.
 """
 
 from collections.abc import Sequence

@@ -31,7 +31,7 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """All that the tracker is told, in metres."""
+    """The arena, the camera's height and each robot's marker, in metres. The tracker is told nothing else."""
 
     arena: float
     """The side of the square between the centres of the corner markers."""

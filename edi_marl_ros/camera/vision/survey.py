@@ -32,7 +32,7 @@ class Survey:
         self._seen: list[np.ndarray] = []
 
     def update(self, found: Sequence[Found], shape: tuple[int, ...]) -> View | None:
-        """Return the view, if the markers found in a picture of this shape vouch for it."""
+        """Return the view, if the corner markers found in a picture of this (height, width) confirm it."""
         clean = [marker for marker in found if marker.blemish < BLEMISH]
         copies = [[marker.outline for marker in clean if marker.number == number] for number in range(len(CORNERS))]
         steady = self._steady(copies) if self._view and self._view.shape == shape else []

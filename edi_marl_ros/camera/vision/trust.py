@@ -1,4 +1,4 @@
-"""Whether a marker that was read is really its robot."""
+"""Decides whether a marker that was found is really on its robot, and not a spare or a misreading."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ UNSEEN = "its marker is not seen; it must be in the picture, uncovered, flat and
 
 
 class Trust:
-    """One robot's track.
+    """Follows one robot's marker from picture to picture, and believes it only while it moves as a robot can.
 
     Once a marker has been seen twice, a lone one may be the spare while the robot is hidden. So it is believed only
     after it has moved from where the two were, or the tracker has been started again.

@@ -16,7 +16,7 @@ from edi_marl_ros.radio.team.listener import Listener
 
 
 class AirConsole(ExitStack):
-    """A `Remote` while it is entered. It records in a new `folder`, by default one under `runs`."""
+    """The console's `Remote` over the radio, for a `with` block. It records in `folder`, or a new one under `runs`."""
 
     def __init__(self, part: RadioPart, folder: str = "", port: int | None = None) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""A fleet's processes under the console."""
+"""Running a fleet's processes while the console is shown."""
 
 import os
 import sys

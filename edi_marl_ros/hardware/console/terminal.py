@@ -14,7 +14,7 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.
 
 
 class Terminal(ExitStack):
-    """Standard input and error. In a pipe or in the background it has no keys, and only prints."""
+    """Takes over standard input and error for a `with` block. In a pipe or in the background, it only prints."""
 
     def __enter__(self) -> Self:
         self.closed = False

@@ -24,9 +24,13 @@ class DeviceNode(PlainNode):
     """A node that passes `cmd_vel` to a device through a `Driver`."""
 
     def drive(self, device: Device, robots: Sequence[str], fleet: str, spare: Callable[[], Device]) -> None:
-        """Begin to drive a device's robots, named by their namespaces.
+        """Begin to drive a device's robots.
 
-        With a `fleet` file, each obeys its `Gate`. `spare` makes the `Deadman`'s own link to the device.
+        Args:
+            device: The link to the robots.
+            robots: Their names, in the device's order.
+            fleet: A fleet file, whose `Gate` then limits each robot. With none, any fresh `cmd_vel` is obeyed.
+            spare: Makes a second link to the device, over which the `Deadman` sends its stop.
         """
         self.need_wall_clock()
         watchdogs = self._watchdogs(robots, fleet)
@@ -82,7 +86,7 @@ class DeviceNode(PlainNode):
 
 
 class Bridge(DeviceNode):
-    """One whose device answers."""
+    """A `DeviceNode` that also publishes the odometry and the battery that its device reports."""
 
     def link(self, device: Callable[[], Device], robots: Sequence[str], fleet: str) -> None:
         """Begin to drive a device's robots, and to publish what they report."""

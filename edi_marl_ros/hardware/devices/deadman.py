@@ -21,7 +21,7 @@ TEARDOWN = 3
 
 
 class Deadman:
-    """Starts that process, and gives it signs of life.
+    """Starts the deadman process, and tells it regularly that the bridge is alive.
 
     It has a session of its own, so no signal from a terminal reaches it. `spare` makes its link to the device's
     `robots`, and must be picklable.
@@ -49,7 +49,7 @@ class Deadman:
             os.write(self._pipe, DRIVING if driving else RESTING)
 
     def relieve(self) -> None:
-        """Let it go, since the wheels have been stopped."""
+        """Tell the process to end without sending a stop, because the wheels already stand."""
         with suppress(OSError):
             os.write(self._pipe, RELIEVED)
         os.close(self._pipe)

@@ -16,12 +16,13 @@ from edi_marl_ros.nodes.graph.messages import STILL, Command
 WATCHDOG = 0.3
 """Seconds for which a command holds."""
 RETRY = 0.1
+"""Seconds between two attempts to reach a device."""
 FAREWELL = 0.25
 """Seconds for which the last stop is repeated, since a radio may lose it."""
 
 
 class Reading(NamedTuple):
-    """What one robot reported. The rest is None or NaN."""
+    """One report of the robot at index `robot`. Charge is from 0 to 1, and what it left out is None or NaN."""
 
     robot: int
     odometry: Place | None = None
@@ -43,12 +44,12 @@ class Device(Protocol):
 
 
 class Watchdog:
-    """The latest command, for as long as it is fresh and finite."""
+    """Holds the latest command, and gives a stop instead if that is older than `WATCHDOG` or not finite."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
         self.now, self._latest = now, (STILL, -math.inf)
         self.held = False
-        """Whether the wheels stand whatever they are told."""
+        """While this is set, every command is ignored and the wheels stand."""
 
     def feed(self, command: Command) -> None:
         """Take a new command."""

@@ -20,7 +20,7 @@ WHEELS = Wheels(radius=0.005, half_track=0.0395 / 2, max_speed=127)
 VENDOR, PRODUCT, OUT, IN = 0x1915, 0x0101, 0x01, 0x81
 PACKET, SLOTS, DRIVE, FORWARD = 64, 4, b"\x27", 0x80
 ORDER = struct.Struct(">4xBB2xB4xH")
-"""Right speed, left speed, counter and address."""
+"""One robot's slot in a packet: right speed, left speed, counter and address."""
 REPLY = struct.Struct("<B2i3hx")
 """An id. Then, under ODOMETRY, each wheel's travel in mm, heading, x and y; under BATTERY, the battery last."""
 BATTERY, ODOMETRY = 6, 7
@@ -67,7 +67,7 @@ class Emulated(socket.socket):
 
 
 class Station:
-    """Any number of robots on one station, served four at a time."""
+    """A base station as a `Device`, for robots with these radio `addresses`. `emulator` is a port, or 0 for USB."""
 
     period = 0.004
 

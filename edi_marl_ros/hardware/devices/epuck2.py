@@ -33,7 +33,7 @@ TIMEOUT = 0.5
 
 
 class Connection:
-    """One robot."""
+    """The TCP link to one e-puck2, as a `Device`."""
 
     period = 0.025
 

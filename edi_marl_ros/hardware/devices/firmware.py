@@ -24,11 +24,11 @@ class Chassis:
 
     @property
     def place(self) -> Place:
-        """Where it truly is."""
+        """Its true place in the arena."""
         return self.start.then(self.odometry)
 
     def roll(self) -> None:
-        """Catch up with the clock."""
+        """Drive on for the time that has passed since the last call."""
         before, self._time = self._time, time.monotonic()
         left, right = (speed * (self._time - before) for speed in self.speeds)
         self.odometry = self.odometry.rolled(left, right, self.track)
@@ -36,7 +36,7 @@ class Chassis:
 
 
 class Firmware(threading.Thread):
-    """Serves a port from entering to leaving."""
+    """An emulated device, which serves a loopback port on a thread of its own inside a `with` block."""
 
     def __init__(self, kind: socket.SocketKind, port: int) -> None:
         super().__init__(daemon=True)

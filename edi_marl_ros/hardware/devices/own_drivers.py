@@ -1,4 +1,4 @@
-"""Users' own ROS drivers, as one device."""
+"""A `Device` that passes commands on to users' own ROS drivers."""
 
 import os
 import time

@@ -18,7 +18,7 @@ from edi_marl_ros.nodes.graph.topics import Topic
 
 
 class Sighting(NamedTuple):
-    """A place in the frame of its source, at a time on that source's clock."""
+    """A robot's place as its pose source reports it: in that source's frame, and at a time on its clock."""
 
     time: float
     place: Place

@@ -1,4 +1,4 @@
-"""Whether a robot's pose follows its wheels, and how late."""
+"""Checks that a robot's pose moves as its wheels were commanded, and finds how late it does."""
 
 import math
 from collections import deque

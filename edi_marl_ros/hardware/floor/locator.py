@@ -12,7 +12,7 @@ LOST = Place(math.nan, math.nan, math.nan)
 
 
 class Marker:
-    """Motion capture."""
+    """Locates a robot by its marker, allowing for where that sits on it and for where the arena lies."""
 
     trouble = ""
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Place(NamedTuple):
-    """A position and a heading in radians, or the frame that they span."""
+    """A position in metres and a heading in radians. It is also a frame, with its x axis along the heading."""
 
     x: float = 0.0
     y: float = 0.0

@@ -10,7 +10,9 @@ from edi_marl_ros.motion.drive import direction
 BERTH = 0.04
 """The gap between two robots that routes aim for."""
 LOOKAHEAD, ARRIVED = 0.15, 0.008
+"""Metres ahead that must be free, and from its goal at which a robot stops."""
 BRAKING, TURNING, MAX_YAW_RATE = 1.5, 3.0, 1.5
+"""The speed for each metre to go, the yaw rate for each radian to turn, and the most rad/s."""
 DETOURS = np.linspace(-math.pi, math.pi, 48, endpoint=False)
 DETOUR_COSTS = abs(DETOURS) * np.where(DETOURS > 0, 1.5, 1.0)
 """Robots that meet head-on both keep right."""

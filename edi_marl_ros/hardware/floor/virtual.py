@@ -21,7 +21,7 @@ class Virtual:
         self._show, self._tell = bus.sender(POSE, name), bus.sender(TROUBLE, name)
 
     def roll(self) -> None:
-        """Catch up with the clock, and publish the pose."""
+        """Drive on for the time that has passed since the last call, and publish the pose."""
         before, self._moved = self._moved, time.monotonic()
         command, seconds = np.array(self._gate.command), self._moved - before
         self._position, self._heading = drive(self._position, self._heading, command, seconds, self._edge)

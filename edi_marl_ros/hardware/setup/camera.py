@@ -18,7 +18,7 @@ class Camera(Settings):
     """A camera above the arena, which sees the robots that have `pose: camera`."""
 
     height: Annotated[float, Range(0.3, 20, "it is in metres")]
-    """From the floor up to the lens, to within about 5 cm. No picture of a flat floor from above can tell it."""
+    """Metres from the floor up to the lens, to within about 5 cm. No picture of a flat floor can tell it."""
     source: str = "0"
     """A device such as `0` or `/dev/video2`, an `Image` topic, or a video file."""
     resolution: Annotated[tuple[int, int], Range(240, 4096)] = (1280, 720)
@@ -26,7 +26,7 @@ class Camera(Settings):
     marker_size: Annotated[float | None, MARKER_SIZES] = None
     """The side of each robot's black square, in metres. By default it suits the robot and the arena."""
     raised: Annotated[float, Range(0, 0.5, "it is in metres")] = 0.0
-    """How far the markers are above the tops of the robots."""
+    """Metres from the tops of the robots up to their markers."""
 
     def side(self, arena: float, kind: str) -> float:
         """Return the side of the marker for a kind of robot in an arena of this size, in metres."""

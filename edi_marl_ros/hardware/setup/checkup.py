@@ -24,9 +24,11 @@ from edi_marl_ros.nodes.startup import processes
 PATIENCE = 15.0
 """Seconds for which to wait for the robots."""
 SPEED, YAW_RATE, NUDGE, SETTLE = 0.06, 1.5, 1.0, 0.6
+"""A nudge's m/s and rad/s, the seconds that it lasts, and the seconds of rest after it."""
 ROOM = 0.1
 """Metres that a robot needs around it to be nudged."""
 MIN_RATE, MIN_CHARGE, MAX_DEGREES, MAX_METRES, MAX_SLIP = 10, 0.2, 5.0, 0.01, 0.3
+"""What passes: poses a second, the battery's share, a marker's turn and offset, and the share of a nudge missed."""
 
 
 def check_fleet(file: str, nudge: bool = False) -> Iterator[Finding]:

@@ -65,7 +65,7 @@ def on_hardware(match: Match, fleet: Fleet) -> Match:
 
 
 def radio_plan(part: RadioPart, fleet: Fleet) -> Plan:
-    """Fit what a part plays to its fleet, for robots with no supervisor."""
+    """Return the plan of a fleet with no supervisor: its model, fitted to its robots and its arena."""
     return Plan.of(on_hardware(part.match, fleet))
 
 

@@ -28,11 +28,13 @@ class Arena(Settings):
     """The square within which the robots' centres play, in the frame of the motion capture."""
 
     size: Annotated[float, Range(0.1, 20, "it is in metres")] = 2.0
+    """Its side, in metres."""
     origin: Metres = (0.0, 0.0, 0.0)
-    """Its centre."""
+    """Its centre's x, y and z, in metres."""
     rotation: Annotated[float, Range(-360, 360)] = 0.0
     """Degrees, anticlockwise seen from above, from the motion capture's x axis to its own."""
     up: Literal["z", "y"] = "z"
+    """The motion capture's vertical axis."""
     fence: Annotated[float, Range(0.02, 1, "it is in metres")] = 0.1
     """Metres outside the square at which wheels stop."""
 
@@ -43,7 +45,7 @@ class Arena(Settings):
 
     @property
     def frame(self) -> Place:
-        """Where it lies on the floor."""
+        """Its centre and rotation, as seen from above."""
         return Place.in_degrees(*self.from_above(*self.origin), self.rotation)
 
     def from_above(self, x: float, y: float, z: float) -> tuple[float, float]:
@@ -53,12 +55,13 @@ class Arena(Settings):
 
 @dataclass(frozen=True)
 class Fleet(Settings):
-    """A fleet file."""
+    """The contents of a fleet file. docs/robots.md has examples."""
 
     robots: dict[str, Member]
+    """Each robot, by the name that its topics get."""
     arena: Arena = field(default_factory=Arena)
     speed: Annotated[float, Range(0.02, 2, "it is in m/s")] = 0.1
-    """The most that any robot drives. Time is stretched to match."""
+    """The most that any robot drives, in m/s. The game's time is stretched to match."""
     latency: Annotated[float, LATENCIES] = LATENCY
     """The longest time from a command until a pose shows it, in seconds. The guard allows for this much."""
     emulator: Annotated[
@@ -68,6 +71,7 @@ class Fleet(Settings):
     ] = None
     """If set, emulators on the loopback ports from this one up take the place of all robots and the motion capture."""
     camera: Camera | None = None
+    """An overhead camera, for the robots that have `pose: camera`."""
     radio: Annotated[RadioSettings | None, NotBlank("give it a `key`, or remove the line for a supervised game")] = None
     """If set, there is no supervisor: each machine keeps its ROS graph to itself, and robots talk over this radio."""
     namespace: str = ""
@@ -169,8 +173,9 @@ class Part(Settings):
     """The robots of a fleet that one machine serves."""
 
     fleet: str
+    """The fleet file, or the name of a shipped one."""
     robots: tuple[str, ...] = ()
-    """By default all."""
+    """The robots' names. By default they are all of the fleet's."""
 
     def load(self) -> tuple[Fleet, list[str]]:
         """Return the fleet and these robots' names."""

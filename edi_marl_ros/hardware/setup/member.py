@@ -24,6 +24,7 @@ class OwnDriver(Settings):
     """A user's own ROS driver, in place of a bridge."""
 
     topic: str
+    """The full name of the topic on which it takes commands."""
     type: Literal["Twist", "TwistStamped"] = "Twist"
     scale: Annotated[float, Range(-10_000, 10_000)] = 1.0
     """Its `linear.x` for 1 m/s."""
@@ -35,19 +36,22 @@ class OwnDriver(Settings):
 
 @dataclass(frozen=True)
 class Member(Settings):
-    """One robot. Places are `[x, y, degrees]`."""
+    """One entry under a fleet file's `robots`. Places are `[x, y, degrees]`, with x and y in metres."""
 
     kind: str
+    """`elisa3`, `epuck`, `burger`, or a file like those in `config/robots`."""
     pose: str
     """`camera`, a topic of poses, TF frames such as `base_link in map`, `odometry`, or `virtual` to simulate it."""
     address: str = ""
+    """For our bridges: an Elisa-3's radio address, or an e-puck2's `HOST` or `HOST:PORT`."""
     driver: OwnDriver | None = None
+    """In place of an address."""
     marker: Metres = (0.0, 0.0, 0.0)
     """Where the motion capture's marker sits on the robot: ahead, to the left, and turned."""
     start: tuple[float, float, float] | None = None
     """Where in the arena it stands at launch, which odometry needs to know."""
     radius: Annotated[float, Range(0, 1, "it is in metres")] = 0.0
-    """Its reach from its centre, if something on it overhangs its body."""
+    """Its reach from its centre in metres, if something on it overhangs its body."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -67,7 +71,7 @@ class Member(Settings):
 
     @property
     def body(self) -> Body:
-        """Its figures."""
+        """Its size and wheels, widened to `radius` if that is larger."""
         body = load_body(self.kind)
         return replace(body, radius=self.radius) if self.radius > body.radius else body
 

@@ -13,7 +13,7 @@ LOOPBACK = "127.0.0.1"
 
 @dataclass(frozen=True)
 class RadioPart(Part):
-    """The robots of one machine, and what they play. Nobody tells them, so each machine is given the same."""
+    """The parameters of one machine's nodes. `model` to `seed` are as in `Match`, and must agree between machines."""
 
     model: str = "tag"
     prey: str = ""

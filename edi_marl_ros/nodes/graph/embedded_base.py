@@ -35,7 +35,7 @@ class Simulation(Settings):
 
 
 class EmbeddedBase:
-    """Takes commands and start poses, and gives poses."""
+    """Simulates every robot's wheels: it takes commands and start poses, and publishes poses."""
 
     def __init__(self, bus: topics.Bus, simulation: Simulation, now: Callable[[], float] = time.monotonic) -> None:
         game = load(simulation.model).playing(robots=simulation.robots).game

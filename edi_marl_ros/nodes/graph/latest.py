@@ -1,4 +1,4 @@
-"""A value that is trusted only while it is new."""
+"""The last value heard on a topic, with its age."""
 
 import math
 from collections.abc import Callable

@@ -35,7 +35,7 @@ GUARD_PERIOD = 0.035
 
 @dataclass(frozen=True)
 class Lineup(Settings):
-    """Who plays. These are a robot node's parameters, which it needs before it hears from the supervisor."""
+    """The model and the robots of a run. A robot node needs these parameters before it hears the supervisor."""
 
     model: str = "tag"
     """A shipped name, a model file, a training run's folder or a policy's name."""

@@ -25,7 +25,7 @@ STILL: Command = (0.0, 0.0)
 
 
 class Pose(NamedTuple):
-    """Where a robot is. Only differences of `time` matter, so any clock will do."""
+    """A robot's position and heading in radians. Only differences of `time` matter, so any clock will do."""
 
     time: float
     x: float
@@ -34,7 +34,7 @@ class Pose(NamedTuple):
 
 
 class Broadcast(NamedTuple):
-    """The EDI message. Its `time` is on the supervisor's clock, and names the episode and the step."""
+    """A robot's message to its teammates. `time` is on the supervisor's clock, and gives the episode and step."""
 
     time: float
     values: tuple[float, ...]
@@ -43,7 +43,7 @@ class Broadcast(NamedTuple):
 
 @dataclass(frozen=True)
 class Outline:
-    """What an onlooker must know of a game, since it may have neither the model nor the task."""
+    """What a node that only watches must know of a game, since it may have neither the model nor the task."""
 
     robots: int
     """How many of the names are the team."""
@@ -52,7 +52,7 @@ class Outline:
     message: tuple[str, ...]
     """The name of each value in a broadcast."""
     metrics: tuple[str, ...]
-    """The task's own, besides its score."""
+    """The names of the task's own figures, besides its score."""
 
     @classmethod
     def of(cls, game: Game) -> "Outline":
@@ -68,7 +68,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Episode:
-    """All that a robot needs to play, also if it comes late."""
+    """The supervisor's announcement of an episode. It holds all that a robot needs, also one that joins late."""
 
     match: Match
     fingerprint: str

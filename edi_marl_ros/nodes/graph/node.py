@@ -43,12 +43,14 @@ _signals: list[int] = []
 
 
 class PlainNode(Node):
-    """A node that speaks in plain values.
+    """An rclpy node that sends and hears the plain Python values of `topics`, and not ROS messages.
 
-    In lock-step every stream is reliable and latched, so nothing is lost and nobody has to wait for discovery. On the
-    clock, streams are heard best-effort, since a late message is worth less than the next one.
-
-    Its namespace is the run's. With `of_robot`, the last part of it is a robot's name, and the rest is the run's.
+    Args:
+        name: The node's name. Its namespace is the run's.
+        clock: Whether it plays on the wall clock. It then hears streams best-effort, since a late message is worth less
+            than the next one. In lock-step they are reliable and latched, so nothing is lost during discovery.
+        of_robot: Whether the last part of its namespace is a robot's name, and only the rest is the run's.
+        options: For rclpy's `Node`.
     """
 
     def __init__(self, name: str, clock: bool = False, of_robot: bool = False, **options: Any) -> None:
@@ -191,7 +193,7 @@ class PlainNode(Node):
 
 
 class LoopNode(PlainNode):
-    """A node around a plain class whose `advance` does all that can be done now."""
+    """A node that calls `advance` after each batch of messages, and again when that asks to be called."""
 
     advance: Callable[[], float]
     """Returns the monotonic time by which it must be called again, even if nothing arrives."""

@@ -22,7 +22,7 @@ OVERSPEED = 1.25
 
 
 class PoseHistory:
-    """One robot's recent poses."""
+    """One robot's recent poses. Its wheels' `top_speed`, in the poses' units a second, tells motion from a jump."""
 
     def __init__(self, top_speed: float) -> None:
         self.limit = OVERSPEED * top_speed

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Topic(Generic[T]):
-    """A topic, or one for each robot."""
+    """Describes a topic, or one for each robot, with the conversion between its messages and values of type `T`."""
 
     pattern: str
     """Its name, with `{}` for the robot's. Without a leading slash, it lies in the run's namespace."""
@@ -38,7 +38,7 @@ class Topic(Generic[T]):
     """Fills a message in place. It gives float fields true floats: rclpy silently garbles any other number."""
     read: Callable[[Any], T]
     delivery: Literal["stream", "latched", "watched"] = "stream"
-    """A stream may lose messages on the clock. A latched topic never does. A watched one is only for onlookers."""
+    """A stream may lose messages on the clock. A latched topic never does. A watched one is sent only if heard."""
     depth: int = 10
     move: Callable[[T, Placement], T] | None = None
     """Takes a value between the game and `FRAME`, if its messages are labelled with that."""
@@ -50,7 +50,7 @@ class Topic(Generic[T]):
 
 
 class Bus(Protocol):
-    """All that the plain classes need of ROS."""
+    """What the playing classes need of ROS. `PlainNode` provides it, and tests replace it with queues."""
 
     def sender(self, topic: Topic[T], robot: str = "") -> Callable[[T], None]:
         """Return a function that publishes on a topic."""

@@ -17,7 +17,7 @@ RETRY = 0.03
 
 
 class ClockedRobot(RobotLoop):
-    """A robot that acts on what it has, and stands still unless all is well."""
+    """A robot that acts on whatever has arrived, and stands still without a fresh pose and the supervisor's leave."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str, now: Callable[[], float] = time.monotonic) -> None:
         super().__init__(bus, model, name)

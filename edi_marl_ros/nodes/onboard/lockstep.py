@@ -15,7 +15,7 @@ from edi_marl_ros.team.model import Model
 
 
 class LockStepRobot(RobotLoop):
-    """A robot that waits for whatever it needs."""
+    """A robot that waits for each pose, percept and waypoint, so that a run never depends on timing."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         super().__init__(bus, model, name)
@@ -26,7 +26,7 @@ class LockStepRobot(RobotLoop):
         bus.listen(topics.POSE, self._locate, name)
 
     def advance(self) -> float:
-        """Go on until something is missing."""
+        """Play until it has to wait for a message, and return when to be called again."""
         return next(self._script)
 
     def _play(self) -> Iterator[float]:

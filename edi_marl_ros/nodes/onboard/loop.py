@@ -24,7 +24,7 @@ def braked(brake: Brake, command: Command, pose: Pose, scale: float, now: float,
 
 
 class RobotLoop:
-    """Each step is `sense`, then `think` whenever a teammate may have spoken, and `steer` at each tick."""
+    """One robot's step: `sense` once, `think` whenever a teammate may have sent, and `steer` at each tick."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         self.bus, self.game, self.name, self.seat = bus, model.game, name, model.game.seat(name)
@@ -60,7 +60,7 @@ class RobotLoop:
         return self.match.fence * self.game.arena
 
     def sense(self, percept: Percept) -> None:
-        """Begin a step."""
+        """Begin the percept's step, in which the robot's trigger may fire."""
         self.step, self.percept, self.answered = percept.step, None, False
         self.role.sense(self.step, self.history.pose, self.history.velocity(self.match.stretch), percept.numbers)
 

@@ -1,4 +1,4 @@
-"""What robots in and outside the team make of a percept."""
+"""How a robot turns a percept into an action: as a member of the team, or from outside it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -64,7 +64,7 @@ class Outsider(Role):
 
 
 class TeamMember(Role):
-    """A `Robot` on the topics. It learns of its teammates from their `state` and the starts alone."""
+    """Connects a `Robot` to the topics. It learns of its teammates from their `state` and the starts alone."""
 
     def __init__(self, bus: topics.Bus, model: Model, name: str) -> None:
         super().__init__(bus, name, model.game.steps, 3 + 2 * model.game.robots)

@@ -45,7 +45,7 @@ SIMULATED_TIME = "use_sim_time is set, but a fleet plays on the wall clock, so t
 
 @dataclass(frozen=True)
 class Process:
-    """One node."""
+    """How to start one node: `module` is run with these ROS parameters, namespace, remappings and variables."""
 
     name: str
     module: str

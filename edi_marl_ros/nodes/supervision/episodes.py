@@ -1,4 +1,4 @@
-"""The supervisor's course of a run, tick by tick. `lockstep` and `clocked` say when each tick happens."""
+"""What the supervisor does at each tick of a run. `lockstep` and `clocked` say when each tick happens."""
 
 import math
 import time
@@ -79,7 +79,7 @@ class Supervisor(ABC):
 
     @abstractmethod
     def time(self) -> float:
-        """Return the time that names an episode which begins now."""
+        """Return the time that becomes `began` of an episode which begins now."""
 
     @abstractmethod
     def rest(self) -> None:

@@ -11,7 +11,7 @@ from edi_marl_ros.nodes.graph.poses import PoseHistory
 
 
 class RoomSender:
-    """A `Marshal` on the topics. A room lapses unless it is renewed, so silence can only slow a robot down."""
+    """Publishes a `Marshal`'s rooms. A room lapses unless it is renewed, so silence can only slow a robot down."""
 
     def __init__(
         self, bus: topics.Bus, names: Sequence[str], histories: Sequence[PoseHistory], spacing: Spacing, scale: float

@@ -17,7 +17,7 @@ PERSISTENCE = 10.0
 
 @dataclass
 class Peer:
-    """One session of another radio."""
+    """Another radio, from one of its starts until the next. A stamp is a reading of its clock, in `TICK`s."""
 
     latest: tuple[int, float] = (-1, 0.0)
     """The highest of its stamps, and when we heard it."""

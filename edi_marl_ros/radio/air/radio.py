@@ -42,7 +42,7 @@ class Medium(Protocol):
 
 
 class Heard(NamedTuple):
-    """A payload from another member of the fleet."""
+    """A payload from another member of the fleet, with the `kind` under which it was sent."""
 
     kind: int
     payload: bytes

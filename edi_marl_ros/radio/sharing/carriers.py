@@ -13,7 +13,7 @@ TOPIC = "/edi/shared_poses"
 
 
 class OverRadio:
-    """Poses as datagrams."""
+    """Carries poses as the radio's datagrams."""
 
     def __init__(self, radio: Radio) -> None:
         self._radio = radio
@@ -34,7 +34,7 @@ class OverRadio:
 
 
 class OverDds:
-    """Poses on a reliable topic. It is not latched, since a message counts from its arrival."""
+    """Carries poses on a reliable topic. It is not latched, since a receiver dates a message by its arrival."""
 
     def __init__(self, node: PlainNode) -> None:
         self._inbox: list[bytes] = []

@@ -16,9 +16,9 @@ class Sharing(Settings):
     """Which robot a node serves, and how closely. The tolerances, `heartbeat` and `repeats` are a `PoseSender`'s."""
 
     name: str
-    """This robot."""
+    """This robot's name."""
     robots: tuple[str, ...]
-    """The whole team, this robot included."""
+    """The names of the whole team, this robot included."""
     pose: str = "base_link in map"
     """Where its pose comes from: TF frames, or a topic."""
     frame: str = "map"

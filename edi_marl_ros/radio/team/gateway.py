@@ -1,4 +1,4 @@
-"""One machine's way to the air: its robots' messages go out, and teammates' come back on the same topics."""
+"""Joins one machine's topics to the radio: its robots' messages go out, and teammates' come in."""
 
 import math
 from collections.abc import Callable, Sequence

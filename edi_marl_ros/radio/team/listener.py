@@ -1,4 +1,4 @@
-"""The console's side of the air: it carries the beacon, and believes of each robot what a teammate would."""
+"""The console's end of the radio: it sends the beacon, and follows each robot by its messages as a teammate does."""
 
 import csv
 import math

@@ -180,7 +180,7 @@ class Pilot:
             show(figure)
 
     def _stalled(self, robot: Robot, step: int, position: np.ndarray) -> bool:
-        """Return whether to say that it stands. Teammates otherwise draw promises for where it should be by now."""
+        """Return whether it is stuck, and must say so. Teammates otherwise leave it room only where it should be."""
         place, since = self._mark
         if self._step < 0 or not self.game.task.keep_apart or norm(position - place) > HEADWAY:
             self._mark = position, step

@@ -18,7 +18,7 @@ from edi_marl_ros.team.model import Model
 
 @dataclass(frozen=True)
 class Plan:
-    """A match of solid robots on the clock, with its model. `Plan.of` makes one."""
+    """The match and the model of a fleet with no supervisor, and the limits that follow. Make one with `of`."""
 
     match: Match
     model: Model
@@ -66,7 +66,7 @@ class Plan:
 
     @cached_property
     def patience(self) -> float:
-        """The greatest age of a pose at which a robot decides. It is then within `margin` of where it will stop."""
+        """The oldest pose, in seconds, by which a robot may decide. It then stops within `margin` of that pose."""
         return self.margin / self.spacing.speed - self.match.latency if self.by_messages else math.inf
 
     @cached_property

@@ -15,7 +15,7 @@ STOPPED, NO_BEACON, LEFT = "stopped", "no beacon", "it has left"
 
 
 class Report(NamedTuple):
-    """One robot's state."""
+    """Where a robot is, and why it stands still."""
 
     name: str
     x: float

@@ -20,7 +20,7 @@ LEAD = 0.04
 
 
 class Stage:
-    """Moves the task on while the team plays. It takes robots that are not in `names` to stand on their starts."""
+    """Plays the task's rules for the robots `names`, and publishes what they sense. Others stay on their starts."""
 
     def __init__(
         self, bus: topics.Bus, plan: Plan, names: Sequence[str], now: Callable[[], float] = time.monotonic
