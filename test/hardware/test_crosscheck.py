@@ -72,6 +72,14 @@ def test_a_leap_is_trouble_at_once_and_until_the_pose_is_back():
     assert drive(0, see=leaping(3.02)) == (found, "")
 
 
+@pytest.mark.parametrize(("speed", "leap"), [(0.1, 0.1), (0.5, 0.3)])
+def test_waiting_does_not_explain_a_leap_because_the_wheels_stand(speed, leap):
+    check = CrossCheck(speed)
+    for frame in range(120):
+        check.add(Place(leap * (frame >= 50)), (0.0, 0.0), frame * PERIOD)
+        assert check.trouble.startswith("its pose leapt") == (frame >= 50)
+
+
 def test_a_machine_that_stalls_and_misses_a_command_blames_no_robot():
     check = CrossCheck(0.1)
     for frame in range(120):

@@ -41,6 +41,8 @@ class CrossCheck:
         self._place, self._command, self._blind = Place(), STILL, False
         self._moved = self._compared = -math.inf
         self._leap = self._fault = ""
+        self._driving = 0.0
+        """The seconds for which it may have driven since `_place`, by the time that its pose first leapt."""
 
     @property
     def trouble(self) -> str:
@@ -62,7 +64,11 @@ class CrossCheck:
             self._place, self._moved = place, now
         seconds, step = now - self._totals[-1][0], self._place.to(place)
         # Poses that were held up come in a burst, so the one before may be older than it seems.
-        if abs(step.point) > self._limit * min(seconds + 0.1, 1.0) + JITTER:
+        if not self._leap:
+            self._driving = min(seconds + 0.1, 1.0)
+        # A leap stops the wheels within the latency, so no further waiting can explain it.
+        driving = min(seconds + 0.1, self._driving + self._latency, 1.0)
+        if abs(step.point) > self._limit * driving + JITTER:
             self._leap = self._leap or f"its pose leapt by {abs(step.point):.2f} m"
             return
         # Nobody knows what the wheels did in a gap between poses, so any motion may be right.
