@@ -119,7 +119,7 @@ def _drive(match: Match, arguments: Namespace) -> runs.Run:
     base = on_hardware(match, fleet).base
     if fleet.emulator:
         processes.localhost()
-    with processes.claim():
+    with processes.claim(fleet.root):
         folder = runs.reserve(arguments.out, base)
         operate(deploy(replace(match, output=str(folder)), arguments.fleet))
     if not runs.is_run(folder) or not len(played := runs.read(folder)):

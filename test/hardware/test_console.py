@@ -16,6 +16,7 @@ from edi_marl_ros.hardware.console.panel import CALM, Console
 from edi_marl_ros.hardware.console.terminal import SIGNALS
 from edi_marl_ros.nodes.graph import topics
 from edi_marl_ros.nodes.graph.messages import RobotStatus, Status
+from edi_marl_ros.nodes.startup import processes
 
 WAITING = Status("waiting", False, "", {"a": RobotStatus((0.1, -0.2), ""), "bee": RobotStatus(None, "unseen")})
 
@@ -89,3 +90,10 @@ def test_the_demo_plays_a_fleet_at_a_key_and_gives_the_terminal_back(domain, tmp
 def test_a_fleet_has_no_simulation_speed(capsys):
     assert main(["demo", "--fleet", "emulated", "--speed", "2"]) == 1
     assert "the fleet file sets the speed" in capsys.readouterr().err
+
+
+def test_the_demo_starts_nothing_beside_a_run_in_its_fleets_namespace(domain, tmp_path, capsys):
+    fleet = save_fleet(mixed_fleet(domain) | {"namespace": "bench"}, tmp_path)
+    with processes.lock("supervisor", "/bench"):
+        assert main(["demo", "--fleet", fleet, "--out", str(tmp_path / "run")]) == 1
+    assert "another run" in capsys.readouterr().err and not (tmp_path / "run").exists()
