@@ -257,5 +257,6 @@ class PoseReceiver:
 
     def nearest(self, name: str, time: float, x: float, y: float) -> float:
         """Return the metres from robot `name`, which is at `(x, y)`, to the nearest other one that is not quiet."""
-        others = (teammate.estimate(time) for code, teammate in self._teammates.items() if code != address(name))
+        own = address(name)
+        others = (teammate.estimate(time) for code, teammate in self._teammates.items() if code != own)
         return min((math.dist(other[:2], (x, y)) for other in others if not other.quiet), default=math.inf)

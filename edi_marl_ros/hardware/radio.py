@@ -8,7 +8,7 @@ from edi_marl_ros.hardware.setup.unsupervised import RadioPart
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.startup import processes
 from edi_marl_ros.radio.air.dropped import DropReport
-from edi_marl_ros.radio.share_pose import POLL
+from edi_marl_ros.radio.air.udp import POLL
 from edi_marl_ros.radio.team.gateway import Gateway
 
 

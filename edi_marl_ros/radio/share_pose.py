@@ -11,13 +11,10 @@ from edi_marl_ros.nodes.graph.frames import Transform
 from edi_marl_ros.nodes.graph.node import LoopNode, serve
 from edi_marl_ros.nodes.graph.pose_sources import listen_to_pose
 from edi_marl_ros.radio.air.dropped import DropReport
-from edi_marl_ros.radio.air.udp import RadioSettings
+from edi_marl_ros.radio.air.udp import POLL, RadioSettings
 from edi_marl_ros.radio.sharing.carriers import OverDds, OverRadio
 from edi_marl_ros.radio.sharing.settings import Sharing
 from edi_marl_ros.radio.sharing.teammates import Teammates
-
-POLL = 0.01
-"""Seconds between looks at the radio, whose socket rclpy cannot wait for."""
 
 
 class SharePoseNode(LoopNode):
@@ -72,7 +69,8 @@ class SharePoseNode(LoopNode):
         now, (stamp, x, y, heading) = self._now(), transform.on_floor()
         if math.isfinite(x + y + heading):
             self._located = now
-            nearest = self._receiver.nearest(self._settings.name, now, x, y)
+            name, tightens = self._settings.name, self._settings.near_tolerance is not None
+            nearest = self._receiver.nearest(name, now, x, y) if tightens else math.inf
             sigma, heading_sigma = transform.sigmas
             self._send(
                 self._sender.update(

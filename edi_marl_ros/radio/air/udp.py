@@ -17,6 +17,8 @@ from edi_marl_ros.settings import Range, Settings
 
 GROUP = "239.255.69.68"
 PORTS = Range(1, 65535)
+POLL = 0.01
+"""Seconds between a node's looks at its radio, whose socket rclpy cannot wait for."""
 BACKLOG = 2**16
 """Bytes of datagrams that the kernel keeps for us. It drops the rest of a flood, so that no queue grows old."""
 
