@@ -11,6 +11,7 @@ import numpy as np
 
 from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.motion.body import Wheels
+from edi_marl_ros.nodes.graph.latest import Latest
 from edi_marl_ros.nodes.graph.messages import STILL, Command
 
 WATCHDOG = 0.3
@@ -47,19 +48,18 @@ class Watchdog:
     """Holds the latest command, and gives a stop instead if that is older than `WATCHDOG` or not finite."""
 
     def __init__(self, now: Callable[[], float] = time.monotonic) -> None:
-        self.now, self._latest = now, (STILL, -math.inf)
+        self.now, self._latest = now, Latest(STILL, now)
         self.held = False
         """While this is set, every command is ignored and the wheels stand."""
 
     def feed(self, command: Command) -> None:
         """Take a new command."""
-        self._latest = command if math.isfinite(sum(command)) and not self.held else STILL, self.now()
+        self._latest.put(command if math.isfinite(sum(command)) and not self.held else STILL)
 
     @property
     def command(self) -> Command:
         """What the wheels should do now."""
-        command, since = self._latest
-        return command if self.now() - since < WATCHDOG and not self.held else STILL
+        return STILL if self.held else self._latest.fresh(WATCHDOG) or STILL
 
 
 class Driver(threading.Thread):

@@ -47,5 +47,5 @@ class Gate(Watchdog):
     @property
     def trouble(self) -> str:
         """Whether the robot's node has fallen silent, in words. That stops the game, so it cannot rejoin unasked."""
-        silent = FRESH < self.now() - self._latest[1] < math.inf and self.phase not in ("", CHECKING)
+        silent = FRESH < self.now() - self._latest.time < math.inf and self.phase not in ("", CHECKING)
         return "its node is silent" if silent else ""

@@ -12,6 +12,7 @@ from edi_marl_ros.hardware.floor.place import Place
 from edi_marl_ros.hardware.floor.route import BERTH
 from edi_marl_ros.hardware.setup.camera import CARD, Camera
 from edi_marl_ros.hardware.setup.member import Member, Metres
+from edi_marl_ros.nodes.graph.frames import Transform
 from edi_marl_ros.nodes.graph.match import LATENCIES, LATENCY
 from edi_marl_ros.nodes.graph.names import FULL_NAME, as_root
 from edi_marl_ros.nodes.graph.placement import Placement
@@ -46,11 +47,8 @@ class Arena(Settings):
     @property
     def frame(self) -> Place:
         """Its centre and rotation, as seen from above."""
-        return Place.in_degrees(*self.from_above(*self.origin), self.rotation)
-
-    def from_above(self, x: float, y: float, z: float) -> tuple[float, float]:
-        """Project a vector of the motion capture on the floor."""
-        return (x, y) if self.up == "z" else (x, -z)
+        centre = Transform(position=self.origin).on_floor(self.up)
+        return Place.in_degrees(centre.x, centre.y, self.rotation)
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,11 @@ class Source(NamedTuple):
         return cls(parts[3] or "/tf", parts[1], parts[2])
 
 
+def yaw(x: float, y: float, z: float, w: float) -> float:
+    """Return the heading of an orientation in radians, with z up. The quaternion need not have unit length."""
+    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+
+
 def _product(first: Quaternion, second: Quaternion) -> Quaternion:
     (a, b, c, d), (x, y, z, w) = first, second
     return (

@@ -17,7 +17,8 @@ class Latest(Generic[T]):
 
     def put(self, value: T) -> None:
         """Take a new value."""
-        self.value, self.time = value, self._now()
+        self.value = value
+        self.time = self._now()  # Second, so that a bridge's driver thread never takes the old value for fresh.
 
     def fresh(self, seconds: float = FRESH) -> T | None:
         """Return the value if it is younger than this, and otherwise None."""

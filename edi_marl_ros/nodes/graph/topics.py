@@ -16,6 +16,7 @@ from std_msgs.msg import Float64, Float64MultiArray, Header, String
 
 from edi_marl_ros import config
 from edi_marl_ros.motion.spacing import Room
+from edi_marl_ros.nodes.graph.frames import yaw
 from edi_marl_ros.nodes.graph.messages import Action, Broadcast, Command, Episode, Log, Percept, Pose, Status, Waypoint
 from edi_marl_ros.nodes.graph.placement import Placement
 
@@ -69,8 +70,7 @@ def seconds(stamp: Time) -> float:
 
 def heading(turn: geometry.Quaternion) -> float:
     """Read the yaw of an orientation."""
-    x, y, z, w = turn.x, turn.y, turn.z, turn.w
-    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return yaw(turn.x, turn.y, turn.z, turn.w)
 
 
 def write_time(stamp: Time, time: float) -> None:
@@ -84,10 +84,10 @@ def write_header(header: Header, time: float, frame: str = FRAME) -> None:
     write_time(header.stamp, time)
 
 
-def write_place(pose: geometry.Pose, x: float, y: float, yaw: float) -> geometry.Pose:
+def write_place(pose: geometry.Pose, x: float, y: float, angle: float) -> geometry.Pose:
     """Fill a pose on the floor, and return it."""
     pose.position.x, pose.position.y = float(x), float(y)
-    pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
+    pose.orientation.z, pose.orientation.w = math.sin(angle / 2), math.cos(angle / 2)
     return pose
 
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.nodes.graph.frames import yaw
 
 TITLES = {
     "time": "t|time|timestamp|time stamp|stamp|secs?|seconds|date ?time|elapsed|.*header stamp",
@@ -126,5 +127,4 @@ def _epoch_unit(time: float) -> float:
 def _heading(values: dict[str, float]) -> float:
     if "heading" in values or not {"qz", "qw"} <= values.keys():
         return values.get("heading", 0.0)
-    x, y, z, w = (values.get(f"q{axis}", 0.0) for axis in "xyzw")
-    return math.atan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
+    return yaw(*(values.get(f"q{axis}", 0.0) for axis in "xyzw"))
