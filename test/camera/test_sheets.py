@@ -8,7 +8,17 @@ from support.arena import LAYOUT
 
 from edi_marl_ros.camera.pictures.sheets import write_sheets
 from edi_marl_ros.camera.vision.detection import detect
-from edi_marl_ros.camera.vision.layout import Layout, Marker
+from edi_marl_ros.camera.vision.layout import Layout, Marker, pattern
+from edi_marl_ros.hardware.setup.fleet import load_fleet
+
+
+def test_the_markers_that_a_lab_has_printed_keep_their_meaning():
+    layout = Layout.of(load_fleet("webcam"))
+    expected = {"predator_0": (4, 0.045), "predator_1": (5, 0.045), "prey": (6, 0.045)}
+    assert {name: marker[:2] for name, marker in layout.robots.items()} == expected
+    assert layout.corners.tolist() == [-0.75 - 0.75j, 0.75 - 0.75j, 0.75 + 0.75j, -0.75 + 0.75j]
+    assert pattern(0)[1:-1, 1:-1].tolist() == [[1, 0, 1, 1], [0, 1, 0, 1], [0, 0, 1, 1], [0, 0, 1, 0]]
+    assert pattern(4)[1:-1, 1:-1].tolist() == [[0, 1, 0, 1], [0, 1, 0, 0], [1, 0, 0, 1], [1, 1, 1, 0]]
 
 
 @pytest.mark.parametrize(("count", "size", "pages"), [(7, 0.045, 6), (2, 0.115, 6)])

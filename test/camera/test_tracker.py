@@ -58,7 +58,7 @@ def test_a_rehearsal_sees_the_emulated_robots_through_pictures(domain, tmp_path)
     with Probe() as probe, Running(nodes):
         poses = probe.collect(POSE, "predator_1")
         _, x, y, heading = probe.until(lambda: next((pose for pose in poses if math.isfinite(pose.x)), None))
-        assert probe.count_publishers("/emulated/tracker/predator_1/pose") == 1
+        assert probe.until(lambda: probe.count_publishers("/emulated/tracker/predator_1/pose")) == 1
     assert near(lab.arena.frame.to(Place(x, y, heading)), lab.start("predator_1"))
 
 

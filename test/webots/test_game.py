@@ -28,13 +28,15 @@ def shortened(folder, name, **changes):
     return str(folder / "m.npz")
 
 
-def test_tag_catches_its_prey_and_no_bodies_touch(tmp_path):
+@pytest.mark.parametrize("delay", [0, ONE_TICK], ids=["on time", "one tick late"])
+def test_tag_keeps_its_tags_and_prompt_bodies_never_touch(tmp_path, delay):
     """So few episodes can show only a plain loss; benchmarks/webots_score.py measures the share."""
-    run, engine = play(tmp_path, Match(episodes=4))
+    run, engine = play(tmp_path, Match(episodes=16), delay=delay)
     tags = np.mean([played.score["tags"] for played in run.episodes()])
-    assert tags > 0.7 * evaluate.scores(load("tag"), Trial(4))["tags"].mean()
+    assert tags > 0.8 * evaluate.scores(load("tag"), Trial(500))["tags"].mean()
     assert engine.worst_tilt < 30 and not engine.console
-    assert min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
+    if not delay:  # A whole tick is more than the guard allows for here.
+        assert min(min(played.closest, played.closest_to_prey) for played in run.episodes()) > 2 * 0.027
 
 
 def test_a_users_task_plays_and_its_points_are_shown(tmp_path, monkeypatch, registries):

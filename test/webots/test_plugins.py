@@ -107,7 +107,7 @@ def test_robots_stay_upright_against_walls_and_each_other(rig, robot):
 @pytest.mark.parametrize("robot", ["elisa3", MIXED])
 def test_robots_rest_where_a_reset_puts_them(rig, robot):
     with rig(robot) as robots:
-        for episode in range(40):
+        for episode in range(200):
             robots.run((0.5, 3.0), 1)
             starts = robots.match.start(Game(), episode)[1]
             error = robots.reset(starts.tolist())[:, :, 1:] - starts
