@@ -19,10 +19,10 @@ import edi_marl_ros as edi
 
 SHIPPED = edi.load("deliver").using("always")
 TUNED = {
-    "lr": 0.001,
-    "gamma": 0.9,
+    "lr": 0.003,
+    "gamma": 0.7,
     "on_policy_n_envs_per_worker": 64,
-    "on_policy_collected_frames_per_batch": 1280,
+    "on_policy_collected_frames_per_batch": 640,
     "on_policy_minibatch_size": 256,
     "on_policy_n_minibatch_iters": 4,
 }
@@ -100,7 +100,7 @@ def train(changes: dict[str, Any], seed: int, judge: Callable[[edi.Model], None]
     Scoring.judge = judge  # BenchMARL pickles its callbacks' instances.
     config = ExperimentConfig.get_from_yaml()
     config.loggers, config.evaluation, config.create_json = [], False, False
-    for key, value in (TUNED | changes).items():
+    for key, value in changes.items():
         setattr(config, key, type(getattr(config, key))(value))
     task = Task("deliver", {"max_cycles": SHIPPED.game.steps})
     network = MlpConfig(num_cells=[64, 64], layer_class=torch.nn.Linear, activation_class=torch.nn.Tanh)

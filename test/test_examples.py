@@ -1,3 +1,4 @@
+import re
 import runpy
 from pathlib import Path
 
@@ -36,3 +37,14 @@ def test_a_users_reward_and_trigger_reach_training_and_the_nodes(tmp_path, capsy
     assert played == pytest.approx(edi.evaluate(edi.load(path).using("near_prey:3"), edi.Trial(2)))
     mirroring = edi.evaluate(edi.load(path).using("near_prey:3").playing(reward="mirror"), edi.Trial(2))
     assert played["messages"] == mirroring["messages"] == 4 and abs(played["return"] - mirroring["return"]) > 1
+
+
+@pytest.mark.usefixtures("registries")
+def test_the_code_on_the_page_of_own_tasks_is_whole_and_plays_as_the_example_does(tmp_path):
+    page = (EXAMPLES.parent / "docs/own-task.md").read_text()
+    (typed := tmp_path / "cover.py").write_text("\n".join(re.findall(r"```py\n(.*?)```", page, re.DOTALL)))
+    results = []
+    for path in (typed, EXAMPLES / "cover.py"):
+        runpy.run_path(path)
+        results.append(edi.evaluate(edi.load("assign"), edi.Trial(2)))
+    assert results[0] == results[1] and results[0]["covered"] > 0

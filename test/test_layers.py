@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -22,12 +23,17 @@ def level(name):
 
 
 def test_a_module_imports_only_from_its_own_layer_and_earlier_ones():
-    assert set(LAYERS) >= {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert set(LAYERS) == {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
     for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("__*.py")):
         layer = path.relative_to(PACKAGE).parts[0]
         for top, *rest in imports(path):
             assert top != "edi_marl_ros" or level(rest[0]) <= level(layer), f"{path} imports {rest}"
             assert top != "torch" or layer == "learn", f"{path} imports torch"
+
+
+def test_the_architecture_page_lists_the_same_layers():
+    page = (Path(__file__).parents[1] / "docs/architecture.md").read_text()
+    assert re.findall(r"^\| `(\w+)` \|", page, re.MULTILINE) == LAYERS
 
 
 def test_no_command_imports_torch_before_it_trains():
