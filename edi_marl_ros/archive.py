@@ -37,7 +37,8 @@ def reading(path: Path, what: str) -> Iterator[None]:
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     except Exception as error:
-        raise UserError(f"{path} is damaged or is not {what}: {error}") from None
+        lack = "something is missing: " * isinstance(error, KeyError)
+        raise UserError(f"{path} is damaged or is not {what}: {lack}{error}") from None
 
 
 def check_format(found: int, newest: int) -> None:

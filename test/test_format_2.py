@@ -49,6 +49,14 @@ def test_a_recorded_run_opens_whole():
     )
 
 
+def test_a_study_reports_on_its_metric_in_any_letter_case(tmp_path, capsys):
+    folder = shutil.copytree(STORED, tmp_path / "copy")
+    with (folder / "study.yaml").open("a") as file:
+        file.write("metric: Return\n")
+    answer(capsys, "study", folder / "study.yaml", "--out", folder / "study")
+    assert (folder / "study/tables/teams.csv").read_text().splitlines()[1].startswith("ppo,1,2.97965,")
+
+
 def test_a_study_needs_no_more_work(tmp_path):
     out = shutil.copytree(STORED / "study", tmp_path / "moved")
     rows = Campaign(*load_study(STORED / "study.yaml"), out, lambda jobs: pytest.fail("it worked again")).run()

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from edi_marl_ros.game.rules import Game
-from edi_marl_ros.play import plots
-from edi_marl_ros.play.score import no_score
+from edi_marl_ros.play import plots, score
 from edi_marl_ros.play.statistics import over_seeds
 from edi_marl_ros.study.plan import Variant
 from edi_marl_ros.study.report import Section
@@ -28,7 +27,7 @@ def sections(results: Results, variants: Sequence[Variant], metric: str | None =
             if any(other.settings().get(key) != value for other in games)
         }
         title = "".join(f", {key}={value}" for key, value in own.items())
-        parts += _one_game(results, game, names, metric or game.task.score, f"-{number}" * (number > 1), title)
+        parts += _one_game(results, game, names, score.metric(game, metric), f"-{number}" * (number > 1), title)
     return parts
 
 
@@ -40,17 +39,17 @@ def _one_game(results: Results, game: Game, names: list[str], metric: str, suffi
     for place, name in enumerate(names):
         mine = results.where(variant=name)
         own = mine.where(trigger="own")
-        score = own.column(metric)
-        row = {"variant": name, "seeds": len(score), metric: estimate(score)}
-        row["minus the first"] = estimate(difference(score, first))
-        teams.append(row | {key: estimate(own.column(key)) for key in no_score(game) if key != metric})
+        by_seed = own.column(metric)
+        row = {"variant": name, "seeds": len(by_seed), metric: estimate(by_seed)}
+        row["minus the first"] = estimate(difference(by_seed, first))
+        teams.append(row | {key: estimate(own.column(key)) for key in score.no_score(game) if key != metric})
         if mine.where(trigger="delta").rows:
             others = {rule: mine.where(trigger=rule).column(metric) for rule in ("always", "delta", "never")}
-            gains = {f"learned minus {rule}": estimate(difference(score, other)) for rule, other in others.items()}
+            gains = {f"learned minus {rule}": estimate(difference(by_seed, other)) for rule, other in others.items()}
             sent = {"delta's messages": estimate(mine.where(trigger="delta").column("messages"))}
             triggers.append({"variant": name} | gains | sent)
-        value, low, high = over_seeds([*score.values()])
-        axis.plot([*score.values()], [place] * len(score), "|", color="#777777")
+        value, low, high = over_seeds([*by_seed.values()])
+        axis.plot([*by_seed.values()], [place] * len(by_seed), "|", color="#777777")
         axis.plot([low, high], [place, place], "-", [value], [place], "o", color=plots.COLOURS[0])
     axis.set_yticks(range(len(names)), [plots.plain(name) for name in names])
     axis.set(xlabel=f"{plots.plain(metric)} with its own trigger (ticks: seeds)", ylim=(len(names) - 0.5, -0.5))
