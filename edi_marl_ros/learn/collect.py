@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from edi_marl_ros.arrays import ring
+from edi_marl_ros.comm.belief import Belief
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.game.rules import Drivetrain, Game
@@ -22,8 +22,6 @@ from edi_marl_ros.team.mind import Mind
 
 WANDER_STEPS = 6
 """Steps for which a wanderer keeps its course."""
-STALEST = 16
-"""The oldest teammate position that the stale kernel shows, in steps."""
 
 
 class RoundDraws(NamedTuple):
@@ -90,11 +88,14 @@ def explore(recipe: Recipe, mind: Mind, pool: Pool | None, level: Tensor, draws:
         now = moment.after
 
 
-def stale_observation(game: Game, mind: Mind, moments: list[Moment], step: int) -> Tensor:
-    """Return what the team would observe at a step had it last spoken at a multiple of `STALEST`."""
-    view, age = moments[step].said.view, step % STALEST
-    then = game.message(game.senses(moments[step - age].before.state))
-    return mind.observe(game, view._replace(believed=ring(then), age=torch.full_like(view.age, age)))
+def stale_observation(game: Game, mind: Mind, moment: Moment) -> Tensor:
+    """Return what the team would observe had each teammate's last message been lost, and nothing showed it.
+
+    Only the values believed of teammates change. What a robot has told them, and the messages' ages, do not.
+    """
+    view, earlier = moment.said.view, moment.after.belief.before
+    stale = mind.view(game, view.senses, Belief(earlier, earlier), moment.before.step, view.seat).believed
+    return mind.observe(game, view._replace(believed=torch.cat([view.believed[..., :1, :], stale[..., 1:, :]], -2)))
 
 
 def _opponents(pool: Pool, course: Tensor, observation: Tensor) -> Tensor:

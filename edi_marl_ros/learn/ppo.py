@@ -156,8 +156,11 @@ class PpoTrainer:
         gain = seed_mean(self._clipped(likelihood - batch.likelihood[..., 0], batch.advantage))
         loss = -gain
         if self.recipe.lrrl.kernel != "none":
-            # Stale is what it knew before this step's messages. K1 has the value of the return, and PPO's gradient.
-            disturbed = self.lrrl.disturb(batch.after, batch.before, generators.normal(*batch.after.shape[1:]))
+            # Stale shows the teammates as they were known before this step's messages, and the rest as it is.
+            own = observer(self.recipe.game, self.mind.layout).own
+            stale = torch.cat([batch.after[..., :own], batch.before[..., own:]], -1)
+            disturbed = self.lrrl.disturb(batch.after, stale, generators.normal(*batch.after.shape[1:]))
+            # K1 has the value of the return, and PPO's gradient.
             k1 = gain - gain.detach() + seed_mean(batch.value)
             loss = self.lrrl.loss(k1, regret(mean, self.actor.live.logits(disturbed)))
         self.actor.descend(loss + self.recipe.optimiser.logit_penalty * seed_mean(mean.square()), tau=1.0)

@@ -52,7 +52,7 @@ class Steps(NamedTuple):
         observation, empty = torch.stack([moment.said.observation for moment in moments], 1), rewards[..., :0]
         stale = observation[..., :0]
         if recipe.lrrl.kernel == "stale":
-            stale = torch.stack([stale_observation(recipe.game, mind, moments, n) for n in range(len(moments))], 1)
+            stale = torch.stack([stale_observation(recipe.game, mind, moment) for moment in moments], 1)
         return cls(
             situations(inputs[0]),
             observation,

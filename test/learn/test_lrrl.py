@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from edi_marl_ros import load
+from edi_marl_ros.learn.collect import stale_observation
 from edi_marl_ros.learn.lrrl import Lexicographic
 from edi_marl_ros.learn.pipeline import rounds, train_seeds
 from edi_marl_ros.learn.recipe import Robustness
@@ -41,12 +42,27 @@ def test_a_noise_kernel_disturbs_each_number_by_itself_and_clips_nothing(kernel,
     assert abs(change.mean()) < 0.005 and abs(change.T.corrcoef()[0, 1]) < 0.03
 
 
-def test_the_stale_kernel_changes_only_the_teammates_position():
-    trainer = Trainer(load_recipe("smoke", {"talking.rule": "always", "flaws.loss": 0}), [0], torch.device("cpu"))
+@pytest.mark.parametrize("talking", [{"talking.rule": "always"}, {"talking.rule": "delta", "flaws.loss": 0.5}])
+def test_the_stale_kernel_changes_only_the_teammates_position(talking):
+    trainer = Trainer(load_recipe("smoke", talking), [0], torch.device("cpu"), [load("tag")])
     scalars = next(rounds(trainer)).scalars
     now, _ = trainer.replay.sample(torch.arange(trainer.replay.transitions(1))[None])
+    assert {"told", "ages"} <= set(trainer.mind.layout) and trainer.mind.layout[2] == "teammates"
     assert ((now.stale - now.observation).abs().sum((0, 1, 2)) > 0).nonzero().ravel().tolist() == [4, 5]
     assert {"k1", "k2", "multiplier"} <= set(scalars) and scalars["k2"] > 0
+
+
+def test_the_stale_kernel_shows_the_message_before_the_last_and_never_a_fresher_one():
+    changes = {"talking.rule": "delta", "talking.between": [0.1, 0.6], "flaws.pose_noise": 0, "flaws.loss": 0}
+    trainer = Trainer(load_recipe("smoke", changes), [0], torch.device("cpu"), [load("tag")])
+    game, moments = trainer.recipe.game, trainer.moments("test")
+    last = before = moments[0].before.state.position[..., :2, :]
+    for moment in moments:
+        position, sent = moment.before.state.position[..., :2, :], moment.said.send[..., None]
+        last, before = torch.where(sent, position, last), torch.where(sent, last, before)
+        shown = position + stale_observation(game, trainer.mind, moment)[..., 4:6]
+        assert torch.allclose(shown, before.flip(-2), atol=1e-6)
+    assert (last != before).any()
 
 
 def test_robustness_alone_gives_a_constant_policy():
