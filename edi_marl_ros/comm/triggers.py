@@ -13,9 +13,10 @@ from edi_marl_ros.settings import Range
 HEARTBEATS = Range(0, 1000)
 LIMITS = {
     "periodic": Range(1, 10**6),
+    "seeing": Range(1, 10**6),
     "random": Range(0, 1),
     "blocked": Range(0, 1),
-    **dict.fromkeys(("delta", "predict", "near", "moved", "changed", "blocking"), Range(0, 10**6)),
+    **dict.fromkeys(("delta", "predict", "near", "moved", "changed", "blocking", "news"), Range(0, 10**6)),
 }
 BARE = ("always", "never")
 

@@ -11,7 +11,7 @@ from edi_marl_ros import config
 from edi_marl_ros.arrays import Array, join, single, stack
 from edi_marl_ros.comm.fields import Schema
 from edi_marl_ros.errors import UserError, check_known, check_once
-from edi_marl_ros.game import deliver, shapes  # noqa: F401 (it registers its task)
+from edi_marl_ros.game import deliver, hunt, shapes  # noqa: F401 (they register their tasks)
 from edi_marl_ros.game.state import Draws, Fields, State
 from edi_marl_ros.game.tag import Tag
 from edi_marl_ros.game.task import Named, Task, tasks

@@ -13,6 +13,7 @@ from edi_marl_ros.learn.stack import Generators
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.motion.particle import ACTIONS, thrust
 from edi_marl_ros.play.step import Talk
+from edi_marl_ros.team import sightings
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import observer, relative, staleness
 from edi_marl_ros.team.symmetry import Symmetry, axes_of
@@ -72,6 +73,8 @@ class WholeState(CriticInputs):
         self.scalars = Schema(tuple(field for field in fields if field.kind == "scalar"))
         # Only errors about the next and the previous teammate are shown; all would grow with the square of the team.
         self.teammates = [1, -1][: min(self.game.robots - 1, 2)]
+        message = self.game.shapes.message
+        self.payload = message.fields[1:] if sightings.are_reported(message) else ()
 
     def situation(self, state: State, said: Talk) -> Tensor:
         """Return the vectors, then the scalars."""
@@ -81,6 +84,7 @@ class WholeState(CriticInputs):
         parts = [flatten(vectors) for vectors in (state.position, state.velocity, *facing)]
         parts += [self.vectors.pack(fields)] if self.vectors.fields else []
         parts += [flatten(error[..., teammate, :]) for teammate in self.teammates]
+        parts += [flatten(said.view.believed[..., 0, 2:])] if self.payload else []
         parts += [self.scalars.pack(fields)] if self.scalars.fields else []
         return torch.cat([*parts, staleness(said.view.age[..., 0])], -1)
 
@@ -89,7 +93,8 @@ class WholeState(CriticInputs):
         game, everyone = self.game, len(self.game.names)
         pushes, motion = XY * everyone, XY * everyone * (2 + (game.environment == "diffdrive"))
         errors, ages = XY * game.robots * len(self.teammates), ("",) * game.robots
-        axes = (*pushes, *motion, *axes_of(*self.vectors.fields), *errors, *axes_of(*self.scalars.fields), *ages)
+        vectors, scalars = axes_of(*self.vectors.fields), axes_of(*self.scalars.fields)
+        axes = (*pushes, *motion, *vectors, *errors, *axes_of(*self.payload) * game.robots, *scalars, *ages)
         symmetry = Symmetry.of(self.order, axes, anchor=len(pushes + XY * (everyone - 1)))
         return generators.network(twins, len(axes), widths, heads, "linear", symmetry)
 

@@ -9,17 +9,23 @@ import numpy as np
 from edi_marl_ros.comm import calibration
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.game.rules import Game
 from edi_marl_ros.play import score
 from edi_marl_ros.play.evaluate import BATCH_PAIRS, Trial, begin, evaluate, play, run_jobs
+from edi_marl_ros.team import sightings
 from edi_marl_ros.team.model import Model
 
 HELD_OUT = 10**8
 """Episodes from this number on serve calibration and checkpoint choice; no evaluation reaches them."""
-SIMPLE = ("delta", "predict", "near", "periodic")
 OVERSHOOT = 1.1
 """How far a rule may exceed its budget on other episodes than those that tuned it, and still be chosen."""
 KEPT = 0.95
 """The share of what messages gain that a trigger keeps, if it is given neither a budget nor a loss."""
+
+
+def simple_rules(game: Game) -> tuple[str, ...]:
+    """Return the rules that need no learning, against which a learned trigger is checked."""
+    return ("delta", "predict", "near", "periodic", *sightings.RULES * sightings.are_reported(game.shapes.message))
 
 
 def dial(model: Model, rule: str, trial: Trial) -> Callable[[float], Trigger]:
@@ -27,11 +33,14 @@ def dial(model: Model, rule: str, trial: Trial) -> Callable[[float], Trigger]:
     game, heartbeat = model.game, model.mind.trigger.heartbeat
     numbers: dict[str, calibration.Dial] = {
         "periodic": calibration.period_dial(game.steps * game.robots),
+        "seeing": calibration.period_dial(game.steps),
         "random": lambda eager: eager,
     }
     if rule == "learned":
         episodes = range(HELD_OUT, HELD_OUT + max(min(256, BATCH_PAIRS // game.robots**2), 1))
-        moments = play(model.using(Trigger("random", 0.1)), *begin(game, trial, episodes))
+        # Some episodes are silent and some talk at every step, so that the thresholds reach both ends.
+        chances = np.linspace(0, 1, len(episodes))[:, None] ** 4
+        moments = play(model.using(Trigger("random", chances)), *begin(game, trial, episodes))
         numbers[rule] = calibration.threshold_dial(np.array([moment.said.cue.zeta for moment in moments]))
     number = numbers.get(rule, lambda eager: min(0.15 * (max(eager, 1e-9) ** -0.6 - 1), 3.0 * game.arena))
     return lambda eager: Trigger(rule, float(f"{number(eager):.4g}"), heartbeat)
@@ -91,7 +100,7 @@ def against_simple_rules(
     def tune(rule: str) -> Trigger:
         return calibrate(model, tuning, budget, tolerated_loss, rule, metric=metric).mind.trigger
 
-    rivals = [model, *map(model.using, run_jobs([partial(tune, rule) for rule in SIMPLE], [model]))]
+    rivals = [model, *map(model.using, run_jobs([partial(tune, rule) for rule in simple_rules(model.game)], [model]))]
     played = [evaluate(rival, replace(trial, first=2 * HELD_OUT)) for rival in rivals]
     allowed = OVERSHOOT * budget if budget and on_budget else 0
     best = min(range(len(rivals)), key=lambda at: (max(played[at]["messages"], allowed), -played[at][name]))

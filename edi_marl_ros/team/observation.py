@@ -13,7 +13,7 @@ from edi_marl_ros.game.shapes import POSITION, VELOCITY, start_values
 from edi_marl_ros.game.state import State
 from edi_marl_ros.motion.drive import direction
 from edi_marl_ros.settings import Range
-from edi_marl_ros.team import guarded
+from edi_marl_ros.team import guarded, sightings
 from edi_marl_ros.team.symmetry import Axes, axes_of
 from edi_marl_ros.team.view import View
 
@@ -90,6 +90,8 @@ def features(game: Game) -> dict[str, Feature]:
             "drift": Feature(guarded.DRIFT, guarded.drift),
             "guard": Feature(guarded.GUARD, guarded.guard),
         }
+    if sightings.are_reported(game.shapes.message):
+        shared |= {"lead": Feature(sightings.LEAD, sightings.lead), "news": Feature(sightings.NEWS, sightings.news)}
     sensed = (VELOCITY, POSITION, *game.shapes.senses.fields)
     check_once(f"the feature {name}" for name in [*shared, "neighbours", *(field.name for field in sensed)])
     return {field.name: Feature(axes_of(field), _sense(field)) for field in sensed} | shared

@@ -6,7 +6,7 @@ from functools import cached_property
 from edi_marl_ros.arrays import Array, join, library, norm
 from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.errors import UserError
-from edi_marl_ros.team import guarded
+from edi_marl_ros.team import guarded, sightings
 from edi_marl_ros.team.network import Network, SetNetwork
 from edi_marl_ros.team.observation import staleness
 from edi_marl_ros.team.view import View
@@ -86,6 +86,20 @@ def blocked(cue: Cue, share: Array) -> Array:
 def blocking(cue: Cue, metres: Array) -> Array:
     """Send once the upcoming lines would give teammates this much more room."""
     return guarded.room_given(_guarded(cue)).sum(axis=-1) > metres
+
+
+@trigger
+def seeing(cue: Cue, period: Array) -> Array:
+    """Send while the prey is in sight, at most once in `period` steps."""
+    sightings.check(cue.view)
+    return cue.view.senses.seen[..., 0] * cue.age >= period
+
+
+@trigger
+def news(cue: Cue, metres: Array) -> Array:
+    """Send when the prey is in sight, and this far from the newest sighting that anyone has reported."""
+    sightings.check(cue.view)
+    return sightings.surprise(cue.view) > metres
 
 
 def _guarded(cue: Cue) -> View:
