@@ -105,7 +105,8 @@ def at_most(x: Array, high: float) -> Array:
 def relu(scratch: Array) -> Array:
     """Return the positive part of an intermediate result, reusing its memory."""
     if not isinstance(scratch, np.ndarray):
-        return scratch.relu_()
+        # A slope of 0 gives the same values and gradients, and on a CPU its backward pass is several times faster.
+        return library(scratch).nn.functional.leaky_relu_(scratch, 0.0) if scratch.requires_grad else scratch.relu_()
     return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > FEW else np.maximum(scratch, 0.0, out=scratch)
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import torch
 
 from edi_marl_ros.errors import UserError
+from edi_marl_ros.learn.league import LeagueTrainer
 from edi_marl_ros.learn.ppo import PpoTrainer
 from edi_marl_ros.learn.progress import Progress, Report, quiet
 from edi_marl_ros.learn.recipe import Recipe
@@ -38,7 +39,8 @@ def one_thread() -> Iterator[None]:
 
 def new_trainer(recipe: Recipe, seeds: Sequence[int], device: str, starts: Sequence[Model] = ()) -> AnyTrainer:
     """Return the trainer of the recipe's algorithm."""
-    return (PpoTrainer if recipe.ppo else Trainer)(recipe, seeds, open_device(device), starts)
+    kind = PpoTrainer if recipe.ppo else LeagueTrainer if recipe.league else Trainer
+    return kind(recipe, seeds, open_device(device), starts)
 
 
 def rounds(trainer: AnyTrainer) -> Iterator[Progress]:

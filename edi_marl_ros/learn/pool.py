@@ -31,6 +31,9 @@ class Pool:
 
     def refresh(self, opponent: Network, progress: float) -> None:
         """Copy the learning opponent to the slots not yet frozen. They freeze fastest early on, as it changes most."""
-        frozen = int(self.past * progress**0.5)
+        self.fill(opponent, int(self.past * progress**0.5), self.size)
+
+    def fill(self, opponent: Network, first: int, end: int) -> None:
+        """Copy an opponent to the slots from `first` up to `end`."""
         for members, array in zip(self.members.arrays, opponent.arrays, strict=True):
-            members[:, frozen:] = array
+            members[:, first:end] = array

@@ -41,7 +41,8 @@ class Networks(Settings):
     prey: Widths = (64, 64)
     """The opponent's actor and critic."""
     critic_inputs: Literal["state", "observations"] = "state"
-    """The true state with beliefs and 2-D pushes, or all observations and five-number actions as in the thesis."""
+    """`state` is the truth, the errors in teammates' believed positions, any sightings that they have reported, and the
+    2-D pushes. `observations` is all observations and five-number actions, as in the thesis."""
     twin: bool = False
     """Two critics for the team, bootstrapping from the lower."""
 
@@ -72,6 +73,8 @@ class Optimiser(Settings):
     """Updates of the team's critic for each update of the other networks."""
     reward_scale: Annotated[float, Range(0.0001, 100)] = 0.1
     logit_penalty: Rate = 0.001
+    compiled: bool = False
+    """On a CPU, compile MADDPG's update. That takes a C++ compiler and up to a minute, and it rounds differently."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,16 @@ class Opponents(Settings):
         super().__post_init__()
         if self.past + self.wanderers > 1:
             raise UserError("past and wanderers add up to more than 1")
+
+
+@dataclass(frozen=True)
+class League(Settings):
+    """Opponents that are trained to exploit the frozen team, one after another. They fill `opponents.past`."""
+
+    exploiters: Annotated[int, Range(1, 1000)] = 14
+    """How many there are, at even intervals through the team's updates."""
+    updates: Count = 5000
+    """The updates that each of them gets."""
 
 
 @dataclass(frozen=True)
@@ -214,6 +227,8 @@ class Recipe(Settings):
     optimiser: Optimiser = field(default_factory=Optimiser)
     exploration: Exploration = field(default_factory=Exploration)
     opponents: Opponents = field(default_factory=Opponents)
+    league: League | None = None
+    """Unset, the past opponents are snapshots of the learning one."""
     talking: Talking = field(default_factory=Talking)
     flaws: Flaws = field(default_factory=Flaws)
     lrrl: Robustness = field(default_factory=Robustness)
@@ -235,6 +250,10 @@ class Recipe(Settings):
             raise UserError("talking.rule: learned needs `start`, a model with a ζ-network")
         if self.trigger and self.trigger.labels != "thesis" and self.game.steps < 2:
             raise UserError("a ζ-network needs game.steps of at least 2, since the start is known")
+        if self.league and not (self.game.opponent and self.start and self.opponents.past >= 0.1):
+            raise UserError("a league needs an opponent, a model to `start` from, and opponents.past of at least 0.1")
+        if self.league and self.learners not in ("team", "predators"):
+            raise UserError("a league trains its opponents by itself; set `learners: team`")
         if self.ppo:
             self._check_ppo(self.ppo)
         self._check_memory()

@@ -2,15 +2,13 @@
 
 import math
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.team.network import Network, SetNetwork
@@ -83,10 +81,10 @@ def unstacked(network: Network, *index: int | slice) -> Network:
     return network.map(lambda array: array[index].detach().cpu().numpy().astype(float))
 
 
-def by_name(network: Network, arrays: Sequence[Tensor] = ()) -> dict[str, Tensor]:
-    """Name a network's arrays, or others that go with them one for one."""
+def by_name(network: Network) -> dict[str, Tensor]:
+    """Name a network's arrays."""
     names = [f"{kind}/{layer}" for kind in ("weights", "biases") for layer in range(len(network.weights))]
-    return dict(zip(names, arrays or network.arrays, strict=True))
+    return dict(zip(names, network.arrays, strict=True))
 
 
 def prefixed(parts: Mapping[str, Mapping[str, Tensor]]) -> dict[str, Tensor]:
@@ -106,53 +104,38 @@ def seed_mean(x: Tensor) -> Tensor:
 
 
 class Trained:
-    """A network with its Adam state and its slowly following target."""
+    """A network with its Adam state and its slowly following target.
+
+    Each of these is one flat tensor, of which the layers are views, so a step is one operation however many there are.
+    """
 
     def __init__(self, network: Network) -> None:
-        self.target = network.map(torch.clone)
-        self.live = network.map(lambda array: array.clone().requires_grad_())
-        self.frozen = self.live.map(Tensor.detach)
+        self._network = network
+        self._weights = torch.cat([array.detach().flatten() for array in network.arrays])
+        self._target, self._first, self._second = self._weights.clone(), *self._weights.new_zeros(2, len(self._weights))
+        self.rate, self._steps = self._weights.new_zeros(()), self._weights.new_zeros(())
+        self.target = self._layers(self._target)
+        self.frozen = self._layers(self._weights)
         """The live weights, taking no gradient."""
-        self.rate = network.weights[0].new_zeros(())
-        self._moments = [[torch.zeros_like(array) for array in network.arrays] for _ in range(2)]
-        self._steps = [self.rate.clone() for _ in network.arrays]
+        self.live = self.frozen.map(lambda array: array.detach().requires_grad_())
 
     @property
     def state(self) -> dict[str, Tensor]:
         """Every tensor that learning changes, by name."""
-        parts: dict[str, Sequence[Tensor]] = {
-            "live": self.frozen.arrays,
-            "target": self.target.arrays,
-            "steps": self._steps,
-        }
-        parts |= {"first_moment": self._moments[0], "second_moment": self._moments[1]}
-        return prefixed({part: by_name(self.frozen, arrays) for part, arrays in parts.items()})
+        flat = {"live": self._weights, "target": self._target}
+        flat |= {"first_moment": self._first, "second_moment": self._second}
+        parts = {part: by_name(self._layers(values)) for part, values in flat.items()}
+        return prefixed(parts | {"steps": dict.fromkeys(parts["live"], self._steps)})
 
     def descend(self, loss: Tensor, tau: float) -> None:
-        """Take one Adam step on each seed's loss, and move the target after it."""
-        gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss.sum(), self.live.arrays)]
-        settings: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0, "lr": self.rate}
-        arrays, (first, second) = list(self.frozen.arrays), self._moments
-        adam(arrays, gradients, first, second, [], self._steps, fused=True, amsgrad=False, maximize=False, **settings)
-        torch._foreach_lerp_(self.target.arrays, arrays, tau)
+        """Take one step of Adam (Kingma and Ba, 2015) on each seed's loss, and move the target after it."""
+        gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss.sum(), self.live.arrays)])
+        steps = self._steps.add_(1)
+        first, second = self._first.lerp_(gradient, 0.1), self._second.lerp_(gradient * gradient, 0.001)
+        spread = (second / (1 - 0.999**steps)).sqrt_().add_(1e-8)
+        self._weights.addcdiv_(first * (self.rate / (0.9**steps - 1)), spread)
+        self._target.lerp_(self._weights, tau)
 
-
-class Graphed:
-    """A function of tensors that, on a GPU, is replayed as one CUDA graph once it has run for real."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function, self.eager_calls = function, 2
-        self.graph: torch.cuda.CUDAGraph | None = None
-
-    def __call__(self, *arguments: Tensor) -> Any:
-        """Run the function. The result is only good until the next call."""
-        if not arguments[0].is_cuda or self.eager_calls > 0:
-            self.eager_calls -= 1
-            return self.function(*arguments)
-        if self.graph is None:
-            self.graph, self.arguments = torch.cuda.CUDAGraph(), [argument.clone() for argument in arguments]
-            with torch.cuda.graph(self.graph, stream=torch.cuda.Stream()):
-                self.result = self.function(*self.arguments)
-        torch._foreach_copy_(self.arguments, arguments)
-        self.graph.replay()
-        return self.result
+    def _layers(self, flat: Tensor) -> Network:
+        parts = iter(flat.split([array.numel() for array in self._network.arrays]))
+        return self._network.map(lambda array: next(parts).view(array.shape))

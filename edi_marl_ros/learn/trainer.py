@@ -1,7 +1,7 @@
 """The training loop, for one seed or a stack of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import torch
@@ -20,7 +20,8 @@ from edi_marl_ros.learn.maddpg import Maddpg
 from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.replay import Replay, Steps
-from edi_marl_ros.learn.stack import Generators, Graphed, Trained, by_name, prefixed, seed_mean, unstacked
+from edi_marl_ros.learn.replayed import Graphed, compiled
+from edi_marl_ros.learn.stack import Generators, Trained, by_name, prefixed, seed_mean, unstacked
 from edi_marl_ros.play.score import DISCOUNT
 from edi_marl_ros.play.step import Moment
 from edi_marl_ros.team.model import Model
@@ -56,7 +57,9 @@ class Trainer:
         self.learner = Maddpg(recipe, actor, rival, self.inputs, shared_reward, generators)
         self.replay = Replay(recipe.optimiser.replay_rounds, example)
         self._graphed_collect = Graphed(self._collect) if actor else self._collect
-        self._graphed_update = Graphed(self._update)
+        self._graphed_update: Callable[..., None] = Graphed(self._update)
+        if recipe.optimiser.compiled and device.type == "cpu":
+            self._graphed_update = compiled(self._update, self._batches(generators, 1)[0], self.learner.state.values())
 
     @property
     def learning(self) -> list[Trained]:
@@ -92,12 +95,8 @@ class Trainer:
         self.replay.store(self.turn, steps)
         self.turn += 1
 
-        groups = math.ceil((self.updates - before) / optimiser.actor_every)
-        indices = generators.below(self.replay.transitions(self.turn), groups, optimiser.actor_every, optimiser.batch)
-        noisy = recipe.lrrl.kernel in ("uniform", "gaussian")
-        noises = generators.normal(groups, optimiser.batch * noisy, *steps.observation.shape[-2:])
-        for group in range(groups):
-            self._graphed_update(indices[:, group], noises[:, group])
+        for batch in self._batches(generators, math.ceil((self.updates - before) / optimiser.actor_every)):
+            self._graphed_update(*batch)
 
         taken = int(max(2 * self.turn / self.rounds - 1, 0) * recipe.candidates - 1e-9)
         for candidate in self.candidates[taken:]:
@@ -138,6 +137,14 @@ class Trainer:
         gains = {**game.metrics(before, after), "messages": sends.sum(-1).float()}
         scalars = _totals(game, gains | {"return": rewards[..., : game.robots].sum(-1)})
         return Steps.of(self.recipe, self.mind, self.inputs, moments, rewards, self.pool), scalars
+
+    def _batches(self, generators: Generators, count: int) -> list[tuple[Tensor, Tensor]]:
+        """Draw the transitions and LRRL's noise for some updates of the actors."""
+        optimiser, stored = self.recipe.optimiser, self.replay.transitions(max(self.turn, 1))
+        indices = generators.below(stored, count, optimiser.actor_every, optimiser.batch)
+        noisy = self.recipe.lrrl.kernel in ("uniform", "gaussian")
+        noises = generators.normal(count, optimiser.batch * noisy, *Steps(*self.replay.shapes).observation)
+        return list(zip(*(draws.swapaxes(0, 1).contiguous() for draws in (indices, noises)), strict=True))
 
     def _update(self, indices: Tensor, noise: Tensor) -> None:
         for number, index in enumerate(indices.unbind(1), 1):

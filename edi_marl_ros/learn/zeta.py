@@ -10,10 +10,12 @@ from edi_marl_ros.errors import UserError
 from edi_marl_ros.learn.labels import LABELS
 from edi_marl_ros.learn.progress import Progress, Report
 from edi_marl_ros.learn.recipe import Exploration, Fit, Flaws, Recipe, Robustness, Talking
-from edi_marl_ros.learn.stack import Generators, Graphed, Trained, seed_mean, take, unstacked
+from edi_marl_ros.learn.replayed import Graphed
+from edi_marl_ros.learn.stack import Generators, Trained, seed_mean, take, unstacked
 from edi_marl_ros.learn.trainer import Trainer
 from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import Trial
+from edi_marl_ros.team import sightings
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.network import Network
 from edi_marl_ros.team.observation import observer
@@ -26,19 +28,22 @@ def frozen_trainer(
     recipe: Recipe, fit: Fit, models: Sequence[Model], seeds: Sequence[int], device: torch.device
 ) -> Trainer:
     """Return a trainer in which only the critic learns, on beliefs about as stale as the budget will leave them."""
-    talking = Talking()
+    talking, optimiser = Talking(), recipe.optimiser
     if fit.labels == "thesis" and observer(recipe.game, models[0].mind.layout).item:
         raise UserError("the thesis's labels compare two observations, so they need perceptrons; choose other labels")
     if fit.labels != "thesis":
         game, budget = recipe.game, fit.budget if fit.tolerated_loss is None else None
         share = max(budget / (game.robots * game.steps), 0.01) if budget is not None else 0.05
         talking = Talking("delta", (0.0, min(0.4 * share**-0.5, 2.5)))
+        if sightings.are_reported(game.shapes.message):
+            talking = Talking("seeing", (0.3 / share, 1.0 / share))
     settings = replace(
         recipe,
         updates=fit.critic_updates,
         learners="critic",
         candidates=1,
-        optimiser=replace(recipe.optimiser, learning_rate=min(recipe.optimiser.learning_rate, RATE), final_rate=0.05),
+        league=None,
+        optimiser=replace(optimiser, learning_rate=min(optimiser.learning_rate, RATE), final_rate=0.05, compiled=False),
         exploration=Exploration("additive", 0.15, 0.15),
         talking=talking,
         flaws=Flaws(),
