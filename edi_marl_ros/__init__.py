@@ -21,6 +21,7 @@ from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
 from edi_marl_ros.team.model_file import load, save
 from edi_marl_ros.team.network import Network
+from edi_marl_ros.team.panel import panel
 from edi_marl_ros.team.policy import policy, towards
 from edi_marl_ros.team.robot import Robot
 from edi_marl_ros.team.view import View
@@ -55,6 +56,7 @@ __all__ = [
     "evaluate",
     "load",
     "load_trigger",
+    "panel",
     "parallel_env",
     "policy",
     "reward",

@@ -12,7 +12,7 @@ from edi_marl_ros.play.evaluate import Trial
 from edi_marl_ros.play.score import metric
 from edi_marl_ros.study import curve_plots, curves
 from edi_marl_ros.study.tables import Row, select, write_csv
-from edi_marl_ros.team.model_file import load
+from edi_marl_ros.team.panel import opponents
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(arguments: Namespace) -> None:
     if len(tasks := sorted({game.name for game in games})) > 1:
         raise UserError(f"one picture shows one task, not {' and '.join(tasks)}")
     figure = metric(games[0], arguments.metric)
-    prey = [load(name) for name in arguments.prey] or [model for model in models.values() if model.prey]
+    prey = opponents(arguments.prey, games[0]) or [model for model in models.values() if model.prey]
     trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
     files.reserve_folder(out)
 
@@ -46,7 +46,8 @@ def run(arguments: Namespace) -> None:
     for name in names:
         if name in models:
             model = models[name]
-            triggers = curves.ladder(model, trial) + [model.using(text).mind.trigger for text in arguments.also]
+            triggers = curves.ladder(model, trial, prey)
+            triggers += [model.using(text).mind.trigger for text in arguments.also]
             rows += tqdm(
                 curves.sweep(name, model, triggers, trial, prey, figure), name, len(triggers), unit=" triggers"
             )

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from edi_marl_ros.cli import options
 from edi_marl_ros.play.evaluate import Trial, evaluate
-from edi_marl_ros.team.model_file import load
+from edi_marl_ros.team.panel import opponents
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,6 +23,6 @@ def run(arguments: Namespace) -> None:
     """Play and print the means."""
     model = options.model(arguments.model, arguments).using(arguments.trigger, arguments.heartbeat)
     trial = Trial(arguments.episodes, arguments.seed, options.link(arguments))
-    means = evaluate(model, trial, [load(name) for name in arguments.prey])
+    means = evaluate(model, trial, opponents(arguments.prey, model.game))
     setting = {"environment": model.game.environment, "trigger": str(model.mind.trigger)}
     options.report(arguments, means | setting, f"{', '.join(setting.values())}: {options.summary(means, model.game)}")

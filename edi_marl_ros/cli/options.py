@@ -68,7 +68,11 @@ def add_trigger(parser: ArgumentParser) -> None:
 def add_match(parser: ArgumentParser, default: str = "its own") -> None:
     """Add `--prey` and `--env`."""
     parser.add_argument(
-        "--prey", nargs="+", default=[], metavar="MODEL", help=f"whose opponents to play (default: {default})"
+        "--prey",
+        nargs="+",
+        default=[],
+        metavar="MODEL",
+        help=f"whose opponents to play, or `panel` for the shipped ones of other seeds (default: {default})",
     )
     parser.add_argument("--env", type=str.lower, choices=get_args(Environment), help="default: the model's")
 
