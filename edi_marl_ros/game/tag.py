@@ -44,7 +44,7 @@ class Tag(Task):
     score = "thesis_score"
     carry_over: ClassVar = {"thesis_score": 0.99}
     neutral = (*Task.neutral, "sight", "own_share")
-    layout = THESIS_LAYOUT
+    layout: ClassVar[tuple[str, ...]] = THESIS_LAYOUT
     pushing = True
     reach = rewards.TAG_DISTANCE
 

@@ -70,8 +70,8 @@ class Replay:
 
     def __init__(self, rounds: int, example: Steps) -> None:
         seeds, self.steps, self.worlds = example.action.shape[:3]
-        self.shapes = [column.shape[3:] for column in example]
-        self.widths = [math.prod(shape) for shape in self.shapes]
+        self.shapes = {name: column.shape[3:] for name, column in example._asdict().items()}
+        self.widths = [math.prod(shape) for shape in self.shapes.values()]
         rounds = min(rounds, max(MAX_NUMBERS // (self.steps * self.worlds * sum(self.widths)), 1))
         self.rows = example.action.new_zeros(seeds, rounds, self.steps, self.worlds, sum(self.widths))
 
@@ -90,4 +90,5 @@ class Replay:
 
     def _unpack(self, row: Tensor) -> Steps:
         columns = take(self.rows.flatten(1, 3), row).split(self.widths, -1)
-        return Steps(*(column.reshape(*row.shape, *shape) for column, shape in zip(columns, self.shapes, strict=True)))
+        pairs = zip(columns, self.shapes.values(), strict=True)
+        return Steps(*(column.reshape(*row.shape, *shape) for column, shape in pairs))

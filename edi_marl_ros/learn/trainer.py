@@ -143,7 +143,7 @@ class Trainer:
         optimiser, stored = self.recipe.optimiser, self.replay.transitions(max(self.turn, 1))
         indices = generators.below(stored, count, optimiser.actor_every, optimiser.batch)
         noisy = self.recipe.lrrl.kernel in ("uniform", "gaussian")
-        noises = generators.normal(count, optimiser.batch * noisy, *Steps(*self.replay.shapes).observation)
+        noises = generators.normal(count, optimiser.batch * noisy, *self.replay.shapes["observation"])
         return list(zip(*(draws.swapaxes(0, 1).contiguous() for draws in (indices, noises)), strict=True))
 
     def _update(self, indices: Tensor, noise: Tensor) -> None:
