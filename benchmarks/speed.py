@@ -108,12 +108,15 @@ def world(peers: str | None) -> Iterator[Row]:
 def maddpg(peers: str | None) -> Iterator[Row]:
     """Updates of both sides' actors and critics, with one step of 64 worlds for each."""
 
-    def update() -> float:
-        changes = {"updates": 10**6, "networks.shared": True, "optimiser.worlds": 64, "optimiser.batch": 512}
+    def update(compiled: bool) -> float:
+        optimiser = {"worlds": 64, "batch": 512, "compiled": compiled}
+        recipe = load_recipe("thesis", {"updates": 10**6, "networks.shared": True, "optimiser": optimiser})
         with one_thread():
-            return timed(Trainer(load_recipe("thesis", changes), [0], open_device("cpu")).round, STEPS)
+            return timed(Trainer(recipe, [0], open_device("cpu")).round, recipe.optimiser.round_updates)
 
-    yield "MADDPG update", update, "BenchMARL", peer(peers, "benchmarl")
+    theirs = peer(peers, "benchmarl")
+    yield "MADDPG update", partial(update, False), "BenchMARL", theirs
+    yield "MADDPG update, compiled", partial(update, True), "BenchMARL", theirs
 
 
 def decision(peers: str | None) -> Iterator[Row]:
@@ -152,9 +155,8 @@ def team_size(peers: str | None) -> Iterator[Row]:
 
     def batched(robots: int, episodes: int, link: edi.Link) -> Measure:
         model = edi.load("deliver").playing(robots=robots, steps=12)
-        return partial(
-            timed, partial(edi.evaluate, model, edi.Trial(episodes, link=link)), robots * episodes * 12, 1, 1
-        )
+        work = partial(edi.evaluate, model, edi.Trial(episodes, link=link))
+        return partial(timed, work, robots * episodes * model.game.steps, repeat=1)
 
     def on_board(robots: int, link: edi.Link) -> Measure:
         model = edi.load("deliver").playing(robots=robots, steps=12)

@@ -1,6 +1,7 @@
 """Pictures of an episode: the robots, where their teammates believe them to be, and each broadcast."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,14 @@ from PIL import Image
 from edi_marl_ros import files
 from edi_marl_ros.game.rules import Game
 from edi_marl_ros.motion.drive import direction
+from edi_marl_ros.play.forks import on_all_cores
 from edi_marl_ros.play.record import Record
 
 PAPER, FLOOR, LINE, FAINT, INK = "#0f1420", "#182032", "#2c3850", "#8d9bb5", "#eef2f8"
 MARKS = ("#f2d16b", "#7ad9a6", "#e79ad0")
 """The colours of a task's own points, such as landmarks."""
 LEGEND = {"◌": "where its team thinks it is", "◎": "broadcast"}
-MAX_FRAMES = 250
+MAX_FRAMES, FRAMES_A_JOB = 250, 32
 FRAME_MS, LAST_FRAME_MS = 80, 1500
 
 
@@ -33,7 +35,13 @@ def frame(record: Record, game: Game) -> np.ndarray:
 def animate(record: Record, game: Game, path: str | Path) -> None:
     """Write an episode as a looping GIF."""
     picture, steps = Picture(record, game), len(record.send)
-    write_gif([picture.at(time) for time in np.linspace(0, steps, min(2 * steps + 1, MAX_FRAMES))], path)
+    write_gif(drawn(picture.at, np.linspace(0, steps, min(2 * steps + 1, MAX_FRAMES))), path)
+
+
+def drawn(draw: Callable[[float], np.ndarray], times: np.ndarray) -> list[np.ndarray]:
+    """Draw a frame for each time, on all cores."""
+    jobs = [partial(list, map(draw, times[at : at + FRAMES_A_JOB])) for at in range(0, len(times), FRAMES_A_JOB)]
+    return [frame for frames in on_all_cores(jobs) for frame in frames]
 
 
 def write_gif(frames: Sequence[np.ndarray], path: str | Path) -> None:

@@ -12,7 +12,7 @@ from edi_marl_ros.motion.guard import HalfPlanes
 from edi_marl_ros.motion.lines.keeping import limits
 from edi_marl_ros.play.evaluate import Trial, begin, play
 from edi_marl_ros.play.record import Record, recorded
-from edi_marl_ros.play.render import FAINT, INK, Picture, write_gif
+from edi_marl_ros.play.render import FAINT, INK, Picture, drawn, write_gif
 from edi_marl_ros.team.model import Model
 
 SHOWN_STEPS = 36
@@ -29,7 +29,7 @@ def animate_fleet(model: Model, trial: Trial, path: str | Path) -> Record:
     left = _Panel(model, trial, title, LEGENDS[0])
     right = _Panel(model.using("always"), trial, "Sending at every step", LEGENDS[1])
     times = np.arange(min(model.game.steps, SHOWN_STEPS) * TICKS) / TICKS
-    write_gif([np.hstack([left.at(time), right.at(time)]) for time in times], path)
+    write_gif(drawn(lambda time: np.hstack([left.at(time), right.at(time)]), times), path)
     return left.record
 
 
