@@ -10,8 +10,8 @@ from itertools import pairwise
 WORLDS, STEPS = 4096, 61
 
 
-def jaxmarl(method: str = "step_env") -> float:
-    """Time a step of two predators and a prey without obstacles, as one compiled scan. `step` adds the resets."""
+def jaxmarl() -> float:
+    """Time a step of two predators and a prey without obstacles, as one compiled scan with no resets."""
     import jax
     from jaxmarl import make
 
@@ -21,7 +21,7 @@ def jaxmarl(method: str = "step_env") -> float:
     actions = {name: jax.random.uniform(keys[i], (STEPS, WORLDS, 5)) for i, name in enumerate(env.agents)}
 
     def step(state: object, action: dict) -> tuple:
-        observations, state, rewards, *_ = jax.vmap(getattr(env, method))(keys, state, action)
+        observations, state, rewards, *_ = jax.vmap(env.step_env)(keys, state, action)
         return state, (observations, rewards)
 
     episode = jax.jit(lambda state, actions: jax.lax.scan(step, state, actions))
@@ -64,4 +64,4 @@ def benchmarl() -> float:
 
 
 if __name__ == "__main__":
-    print({"jaxmarl": jaxmarl, "torchrl": torchrl, "benchmarl": benchmarl}[sys.argv[1]](*sys.argv[2:]))
+    print({"jaxmarl": jaxmarl, "torchrl": torchrl, "benchmarl": benchmarl}[sys.argv[1]]())

@@ -31,6 +31,7 @@ from edi_marl_ros.play.evaluate import begin, play
 from edi_marl_ros.play.step import Moment, StepDraws
 
 WORLDS, STEPS = 4096, 61
+LINKS = {"perfect": edi.Link(), "lossy": edi.Link(loss=0.3)}
 RANDOM = np.random.default_rng(0)
 
 Measure = Callable[[], float]
@@ -46,9 +47,9 @@ def timed(work: Callable[[], object], units: int, number: int = 1, repeat: int =
     return statistics.median(times) / number / units
 
 
-def peer(python: str | None, *words: str) -> Measure | None:
+def peer(python: str | None, name: str) -> Measure | None:
     """Return one of `peers.py`'s measures."""
-    command = [str(python), Path(__file__).with_name("peers.py"), *words]
+    command = [str(python), Path(__file__).with_name("peers.py"), name]
     return (lambda: float(subprocess.check_output(command, text=True).splitlines()[-1])) if python else None
 
 
@@ -85,7 +86,6 @@ def particles(peers: str | None) -> Iterator[Row]:
     """Steps with every robot's observation and reward. Ours include the messages and a reset."""
     ours = many_worlds(edi.vector_env(worlds=WORLDS, environment="particle"), WORLDS)
     yield f"vector_env, {WORLDS} worlds", ours, "JaxMARL", peer(peers, "jaxmarl")
-    yield f"vector_env, {WORLDS} worlds", ours, "JaxMARL with resets", peer(peers, "jaxmarl", "step")
 
 
 def vector(peers: str | None) -> Iterator[Row]:
@@ -105,18 +105,16 @@ def world(peers: str | None) -> Iterator[Row]:
         yield f"parallel_env, {name}", one_world(edi.parallel_env(environment=name)), "mpe2", one_world(mpe2())
 
 
-def maddpg(peers: str | None) -> Iterator[Row]:
+def maddpg(peers: str | None, compiled: bool = False) -> Iterator[Row]:
     """Updates of both sides' actors and critics, with one step of 64 worlds for each."""
 
-    def update(compiled: bool) -> float:
+    def update() -> float:
         optimiser = {"worlds": 64, "batch": 512, "compiled": compiled}
         recipe = load_recipe("thesis", {"updates": 10**6, "networks.shared": True, "optimiser": optimiser})
         with one_thread():
             return timed(Trainer(recipe, [0], open_device("cpu")).round, recipe.optimiser.round_updates)
 
-    theirs = peer(peers, "benchmarl")
-    yield "MADDPG update", partial(update, False), "BenchMARL", theirs
-    yield "MADDPG update, compiled", partial(update, True), "BenchMARL", theirs
+    yield "MADDPG update" + ", compiled" * compiled, update, "BenchMARL", peer(peers, "benchmarl")
 
 
 def decision(peers: str | None) -> Iterator[Row]:
@@ -150,13 +148,20 @@ def overheard(game: edi.Game, moment: Moment, draws: StepDraws) -> list[bytes]:
     return [bytes(edi.Message(game.team[seat], int(moment.before.step), values[seat])) for seat in senders]
 
 
-def team_size(peers: str | None) -> Iterator[Row]:
-    """A robot-step of `deliver` with 256 robots and with 8: in `evaluate`, and on one `Robot` that hears its team."""
+def large_batch(peers: str | None) -> Iterator[Row]:
+    """A robot-step of `deliver` in `evaluate`, with 256 robots and with 8. Each side fills one batch."""
 
     def batched(robots: int, episodes: int, link: edi.Link) -> Measure:
         model = edi.load("deliver").playing(robots=robots, steps=12)
         work = partial(edi.evaluate, model, edi.Trial(episodes, link=link))
         return partial(timed, work, robots * episodes * model.game.steps, repeat=1)
+
+    for name, link in LINKS.items():
+        yield f"evaluate, 256 robots, {name} link", batched(256, 1, link), "8 robots", batched(8, 128, link)
+
+
+def large_team(peers: str | None) -> Iterator[Row]:
+    """A step of one `Robot` of `deliver`, with all the messages that it hears, in a team of 256 and of 8."""
 
     def on_board(robots: int, link: edi.Link) -> Measure:
         model = edi.load("deliver").playing(robots=robots, steps=12)
@@ -175,8 +180,7 @@ def team_size(peers: str | None) -> Iterator[Row]:
 
         return partial(timed, episode, len(steps))
 
-    for name, link in (("perfect", edi.Link()), ("lossy", edi.Link(loss=0.3))):
-        yield f"evaluate, 256 robots, {name} link", batched(256, 1, link), "8 robots", batched(8, 128, link)
+    for name, link in LINKS.items():
         yield f"Robot, 256 robots, {name} link", on_board(256, link), "8 robots", on_board(8, link)
 
 
@@ -190,7 +194,8 @@ def stacked_seeds(device: str) -> float:
 
 def main() -> None:
     """Print the median time of each side, and the ratio of the slower to the faster."""
-    tables = {table.__name__: table for table in (particles, vector, world, maddpg, decision, team_size)}
+    tables = {table.__name__: table for table in (particles, vector, world, maddpg, decision, large_team, large_batch)}
+    tables["compiled"] = partial(maddpg, compiled=True)
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", default=list(tables), help=", ".join(tables))
     parser.add_argument("--peers", metavar="PYTHON")

@@ -17,6 +17,8 @@ Array: TypeAlias = Any
 IN_NUMPY = (np.ndarray, np.generic)
 FEW = 1000
 """Below this many numbers, `maximum` is quicker than `clip`, which costs more to call and a third as much to run."""
+ZERO = np.zeros(())
+"""NumPy converts a Python number anew in each call, which is a good part of one robot's time."""
 
 
 def library(x: Array) -> Any:
@@ -107,7 +109,7 @@ def relu(scratch: Array) -> Array:
     if not isinstance(scratch, np.ndarray):
         # A slope of 0 gives the same values and gradients, and on a CPU its backward pass is several times faster.
         return library(scratch).nn.functional.leaky_relu_(scratch, 0.0) if scratch.requires_grad else scratch.relu_()
-    return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > FEW else np.maximum(scratch, 0.0, out=scratch)
+    return scratch.clip(0.0, math.inf, out=scratch) if scratch.size > FEW else np.maximum(scratch, ZERO, out=scratch)
 
 
 def softmax(x: Array) -> Array:

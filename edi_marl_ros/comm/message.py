@@ -46,11 +46,11 @@ def read(data: bytes | Sequence[Any], senders: Mapping[int, str], size: int) -> 
     values: Any
     try:
         if isinstance(data, bytes | bytearray | memoryview):
-            code, step, *values = struct.unpack(f"{HEADER.format}{size}f", data)
+            (code, step), values = HEADER.unpack_from(data), struct.unpack(f"<{HEADER.size}x{size}f", data)
         else:
             name, step, values = data
-            code = address(name)
-        message = Message(senders[code], int(step), tuple(map(float, values)))
+            code, values = address(name), tuple(map(float, values))
+        message = Message(senders[code], int(step), values)
     except (struct.error, AttributeError, KeyError, OverflowError, TypeError, ValueError):
         return None
     sound = len(message.values) == size and math.hypot(*message.values) < 1e30

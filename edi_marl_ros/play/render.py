@@ -40,7 +40,11 @@ def animate(record: Record, game: Game, path: str | Path) -> None:
 
 def drawn(draw: Callable[[float], np.ndarray], times: np.ndarray) -> list[np.ndarray]:
     """Draw a frame for each time, on all cores."""
-    jobs = [partial(list, map(draw, times[at : at + FRAMES_A_JOB])) for at in range(0, len(times), FRAMES_A_JOB)]
+
+    def some(first: int) -> list[np.ndarray]:
+        return [draw(time) for time in times[first : first + FRAMES_A_JOB]]
+
+    jobs = [partial(some, first) for first in range(0, len(times), FRAMES_A_JOB)]
     return [frame for frames in on_all_cores(jobs) for frame in frames]
 
 

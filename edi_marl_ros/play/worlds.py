@@ -67,12 +67,12 @@ class Worlds:
     def step(self, action: np.ndarray) -> tuple[Moment, np.ndarray]:
         """Carry out `(world, player, 5)` actions, clipped to [0, 1]. Returns the step and `(world, player)` rewards."""
         game, before, said = self.game, self.now, self.said
-        if not _finite(action):
+        if not _finite(action := in_order(action)):
             raise UserError(f"each action must be {ACTIONS} finite numbers")
         if game.scripted:
             team, opponent = np.split(action, [game.robots], 1)
             action = np.concatenate([team, game.scripted_actions(before.state), opponent], 1)
-        arrived, self.now = move(game, self._heard, in_order(action).clip(0, 1), self._draws[self.steps])
+        arrived, self.now = move(game, self._heard, in_order(action).clip(0.0, 1.0), self._draws[self.steps])
         self.steps += 1
         self._talk()
         rewards = game.all_rewards(before.state, arrived)
