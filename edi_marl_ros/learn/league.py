@@ -53,7 +53,7 @@ class LeagueTrainer(Trainer):
             league=None,
             learners="prey",
             networks=replace(recipe.networks, prey=CRITIC),
-            optimiser=replace(recipe.optimiser, learning_rate=RATE, final_rate=0.2, actor_every=1, compiled=False),
+            optimiser=replace(recipe.optimiser, learning_rate=RATE, final_rate=0.2, actor_every=1),
             exploration=Exploration("additive", 0.2, 0.05),
             opponents=Opponents(),
             flaws=Flaws(),
