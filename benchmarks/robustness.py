@@ -116,9 +116,11 @@ def rigid(model: edi.Model, episodes: int) -> float:
         return float(np.mean([played.score[model.game.task.score] for played in run.episodes()]))
 
 
-def measure(model: edi.Model, prey: Sequence[edi.Model], episodes: int, on_bodies: int) -> dict[str, float]:
+def measure(
+    setting: Setting, model: edi.Model, prey: Sequence[edi.Model], episodes: int, on_bodies: int
+) -> dict[str, float]:
     """Return a team's score in each condition, with its trigger set to the task's budget on held-out episodes."""
-    setting, name, trial = SETTINGS[model.game.name], model.game.task.score, edi.Trial(episodes, SEED)
+    name, trial = model.game.task.score, edi.Trial(episodes, SEED)
     few = replace(trial, episodes=max(episodes // 8, 4))
     full, fewer = (calibrate(model, few, share * setting.budget, rule=setting.rule, prey=prey) for share in (1, 0.75))
     games = [full.against(other) for other in prey] or [full]
@@ -171,7 +173,8 @@ def main() -> None:
     # A prey knows the team that it grew up with, so the prey come from elsewhere.
     prey = [edi.load(task)] if teams["plain"][0].prey else []
     scores = {
-        name: [measure(team, prey, arguments.episodes, arguments.rigid) for team in teams[name]] for name in names
+        name: [measure(setting, team, prey, arguments.episodes, arguments.rigid) for team in teams[name]]
+        for name in names
     }
     print("\n".join(table(scores)))
 
