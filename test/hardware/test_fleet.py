@@ -37,6 +37,7 @@ def changed(**changes):
         ({"predator_1": {"pose": "/lab/a"}}, "/lab/a is given twice"),
         ({"predator_1": {"pose": "/predator_1/pose"}}, "one of the game's own topics"),
         ({"predator_1": {"pose": "/lab/{0}"}}, "not a full topic name"),
+        ({"predator_1": {"pose": "webcam"}}, "nor camera, odometry, virtual"),
         ({"predator_0": {"address": "tcp://robot"}}, "the port must be a whole number"),
         ({"predator_0": {"address": "my robot"}}, "HOST or HOST:PORT"),
         ({"predator_0": {"driver": DRIVER}}, "either an address"),

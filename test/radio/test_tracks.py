@@ -24,6 +24,7 @@ def read(tmp_path, text):
         '90;1750;-200;500;"a;b"\r\n;;;;\r\n0;1500,0;-200;0;\r\n',
         "__time,/odom/pose/pose/position/x,/odom/pose/pose/position/y,/odom/twist/twist/linear/x,/odom/yaw\n"
         "0,1.5,-2,9,0\n0.5,1.75,-2,9,1.5708",
+        "time,robot,x,y,heading\n-,,-,-,-\n0,robot,1.5,-2,0\n0.5,robot,1.75,-2,1.5708\n",
         "0 1.5  -2 0\n0.25 nan nan nan\n5e-1 1.75 -2 1.5708",
         "# timestamp tx ty tz qx qy qz qw\n0 1.5 -2 0 0 0 0 1\n0.5 1.75 -2 0 0 0 0.7071 0.7071",
         "# a TUM file\n0\t1.5\t-2\t0\t0\t0\t0\t1\n0.5\t1.75\t-2\t0\t0\t0\t0.7071\t0.7071",

@@ -94,7 +94,8 @@ class Examiner:
             yield False, f"no pose from {robot.pose}{advice}"
             return
         rate, (x, y, heading) = sum(when >= since for when, _ in track) / NUDGE, track[-1][1]
-        yield rate >= MIN_RATE, f"{rate:.0f} poses a second (at least {MIN_RATE} are needed)"
+        advice = "" if rate >= MIN_RATE else "; close other programs, and check the source's rate and the network"
+        yield rate >= MIN_RATE, f"{rate:.0f} poses a second (at least {MIN_RATE} are needed){advice}"
         inside = max(abs(x), abs(y)) <= arena.size / 2
         advice = "" if inside else ", outside the arena; check arena.origin, arena.up, and that poses are in metres"
         yield inside, f"stands at x {x:.2f} m, y {y:.2f} m, heading {math.degrees(heading):.0f}°{advice}"

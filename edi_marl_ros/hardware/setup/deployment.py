@@ -35,7 +35,7 @@ def assign_parts(match: Match, fleet: Fleet) -> Match:
         try:
             return assign_parts(replace(match, robots=max(len(fleet.names) - others, 1)), fleet)
         except UserError as error:
-            raise UserError(f"{mismatch}: {error}") from None
+            raise UserError(f"{mismatch}: {error}. Among the shipped models, deliver plays with any number") from None
     rest = (name for name in fleet.names if name not in game.names)
     return replace(match, names=tuple(name if name in fleet.robots else next(rest) for name in game.names))
 

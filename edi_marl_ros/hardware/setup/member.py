@@ -66,7 +66,8 @@ class Member(Settings):
             raise UserError(f"marker is for motion capture, not for `pose: {self.pose}`")
         for topic in (Source.parse(use).topic if use == self.pose and " " in use else use for use in self.topics):
             if not FULL_NAME.fullmatch(topic):
-                raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose")
+                others = f", nor {CAMERA}, {ODOMETRY}, {VIRTUAL} or two TF frames" * (topic == self.pose)
+                raise UserError(f"{topic!r} is not a full topic name, such as /lab/robot_1/pose{others}")
         self.link  # noqa: B018
 
     @property

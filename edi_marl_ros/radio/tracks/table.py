@@ -60,7 +60,8 @@ def read_table(text: str) -> dict[str, np.ndarray]:
         values = {key: _number(cell, f"line {number}: {key}") * (columns[key].scale or 1) for key, cell in row.items()}
         if not columns["time"].scale:
             values["time"] /= _epoch_unit(values["time"])
-        tracks[name].append((values["time"], values["x"], values["y"], _heading(values)))
+        if name or not math.isnan(values["time"]):  # Otherwise it is a row of dashes under the titles.
+            tracks[name].append((values["time"], values["x"], values["y"], _heading(values)))
     return {name: np.array(rows) for name, rows in tracks.items()}
 
 
