@@ -1,7 +1,8 @@
 """Play on four machines with real packet loss, and report the scores, the bytes on the wire and the memory.
 
 Each robot's machine runs what `only:=` gives it, with its emulator; the fourth has the supervisor and homing.
-Run it as root, with iproute2, nftables and tcpdump installed.
+Run it as root, with iproute2, nftables and tcpdump installed. Nobody starts a game again that a busy machine has
+stopped, so such a run only ends after `--minutes`.
 """
 
 import argparse
@@ -31,7 +32,7 @@ robots:
 """
 MACHINES = (SUPERVISOR, "predator_0", "predator_1", "prey")
 BRIDGES = {"e-puck2 bridge": ("predator_0", "tcp port 21051"), "Elisa-3 bridge": ("predator_1", "udp port 21050")}
-KINDS = ("state", "pose", "percept", "action", "waypoint", "phase", "log", "discovery")
+KINDS = ("state", "pose", "percept", "action", "waypoint", "room", "phase", "log", "discovery")
 WARM_UP = 90
 """Seconds after which memory counts as settled."""
 
