@@ -52,8 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if error.name not in EXTRAS:
             raise
-        remedy = f"run `make venv` and activate .venv, or `pip install '.[{EXTRAS[error.name]}]'`"
-        print(f"edi-marl: this needs {error.name}; in the checkout, {remedy}", file=sys.stderr)
+        extra = EXTRAS[error.name]
+        remedy = f"In a checkout, that is `pip install '.[{extra}]'`, or `make venv` and activating .venv"
+        print(f"edi-marl: this needs {error.name}, from the extra {extra}. {remedy}", file=sys.stderr)
     except KeyboardInterrupt:
         print("edi-marl: interrupted", file=sys.stderr)
         return 130

@@ -78,7 +78,7 @@ class Game(OpenSettings):
 
     @property
     def yardstick(self) -> "Game":
-        """The game with the defaults of its `neutral` settings. Scores can be compared where this is equal."""
+        """The game with the defaults of its `neutral` settings. Two games' scores compare if this is equal."""
         usual = type(self)(task=self.name).task
         return type(self)(task=replace(self.task, **{key: getattr(usual, key) for key in usual.neutral}))
 

@@ -45,7 +45,7 @@ class Spacing:
         return self.speed * ((1 + JITTER) * self.latency + 3 * self.period)
 
     def lapsed(self, age: float) -> float:
-        """Return how much of a room has lapsed some seconds after it was given."""
+        """Return the metres by which a room has shrunk, `age` seconds after it was given."""
         return self.speed * max(age - self.period, 0.0)
 
 

@@ -1,4 +1,4 @@
-"""One episode as it happened, from the batch or from any base."""
+"""The record of one episode, whether `evaluate`, the ROS nodes or real robots played it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,11 +19,11 @@ class Record(NamedTuple):
     pose: np.ndarray
     """`(step + 1, robot, 3)`: the start, then the pose after each step."""
     belief: np.ndarray
-    """`(step, receiver, sender, 2)` in ring order, as acted on."""
+    """`(step, receiver, sender, 2)` in ring order: where each robot believed its team to be when it acted."""
     zeta: np.ndarray
     """`(step, robot)` for the team; NaN without a ζ-network."""
     send: np.ndarray
-    """`(step, robot)` for the team."""
+    """`(step, robot)`: whether each robot of the team sent."""
     fields: dict[str, np.ndarray]
     """The task's own state by name, each `(step + 1, ...)`."""
     scores: dict[str, np.ndarray]
@@ -31,7 +31,7 @@ class Record(NamedTuple):
 
     @property
     def score(self) -> dict[str, float]:
-        """The figures at its end."""
+        """The figures at the end of the episode."""
         return {name: float(values[-1]) for name, values in self.scores.items()}
 
 

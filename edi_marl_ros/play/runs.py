@@ -1,4 +1,4 @@
-"""The run folder, in which every base records its episodes: `run.json` and one `.npz` an episode, with no pickle."""
+"""Recorded runs: a folder with `run.json` and one `.npz` an episode, the same from any simulator or real robots."""
 
 import json
 import logging
@@ -48,7 +48,7 @@ class Played(NamedTuple):
 
 @dataclass(frozen=True)
 class Floor:
-    """How a game lay in the lab. Records are in the game's own units."""
+    """How the game's units, which records use, map to the lab's metres and seconds."""
 
     scale: float = 1.0
     """Real metres in one metre of the game."""
@@ -60,7 +60,7 @@ class Floor:
 
 @dataclass(frozen=True)
 class Run:
-    """The episodes that one model played on one base."""
+    """The episodes that one model played on one `base`, which names the simulator or the robots."""
 
     model: str
     prey: str
@@ -73,7 +73,7 @@ class Run:
     waypoints: str | None = None
     """Who made the waypoints: `supervisor` or `onboard`."""
     floor: Floor | None = None
-    """Format 1 did not record it."""
+    """Where the game lay in the lab. Format 1 did not record it."""
 
     def __len__(self) -> int:
         return sum(1 for _ in self._files())

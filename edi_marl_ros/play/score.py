@@ -49,7 +49,7 @@ def means(score: Score) -> dict[str, float]:
 
 
 def figures(score: Mapping[str, float]) -> str:
-    """Put the return and the task's metrics into words."""
+    """Format the return and the task's metrics as text, such as `return 32.9, tags 11.0`."""
     shown = {name: value for name, value in score.items() if name not in ("messages", "episodes")}
     return ", ".join(f"{name} {value:.{1 if abs(value) >= 2 else 2}f}" for name, value in shown.items())
 

@@ -103,7 +103,7 @@ class Campaign:
             save(model, self.model_path(variant, seed))
 
     def _measure(self) -> list[Row]:
-        """Return the stored measurements, after making those that are missing. The last is the longest job."""
+        """Return the stored measurements, after making those that are missing. Long jobs start first."""
         wanted = list(self._measurements())
         self._carry_out("measuring", [KeptJob(m.name, m.job, m.keep) for m in reversed(wanted) if not m.path.is_file()])
         return [row for measurement in wanted for row in measurement.rows()]

@@ -98,6 +98,7 @@ def _point(measure: str, trigger: Trigger) -> Row:
 
 
 def _shared_out(episodes: int, prey: Sequence[Model]) -> Trial:
+    """Return a trial that divides so many episodes among the opponents."""
     return Trial(max(episodes // max(len(prey), 1), 1))
 
 

@@ -1,4 +1,4 @@
-"""A robot's own frame, so that what it learns on one course holds on every other."""
+"""Turning a network's inputs to the robot's course, so that what it learns for one direction holds for all."""
 
 from dataclasses import dataclass
 from functools import cached_property

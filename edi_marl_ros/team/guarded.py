@@ -1,4 +1,4 @@
-"""What a robot that is guarded by messages observes. All of it is bounded, so it looks alike in any arena."""
+"""The features of an observation in a task with the guard from messages. All are bounded, so any arena looks alike."""
 
 from edi_marl_ros.arrays import Array, cast, flatten, join, library, norm, rows, smallest, stack
 from edi_marl_ros.motion.lines.geometry import reach, way
@@ -14,7 +14,7 @@ LINE = VECTOR * 4 + SCALAR * 5
 
 
 def course(view: View) -> Array:
-    """Return the way to its goal."""
+    """Return the vector to a robot's goal, scaled so that it has length 1 from `AHEAD` metres on."""
     return way(view.crowd.position, view.crowd.goal, AHEAD) / AHEAD
 
 

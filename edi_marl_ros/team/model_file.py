@@ -13,6 +13,7 @@ from edi_marl_ros.comm.belief import Estimator
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.plugins import VARIABLE
 from edi_marl_ros.team.frame import Frame
 from edi_marl_ros.team.mind import Mind
 from edi_marl_ros.team.model import Model
@@ -87,7 +88,10 @@ def locate(name: str | Path) -> Path:
         return folder / "model.npz"
     if (folder / "latest.npz").is_file():
         raise UserError(f"the training in {folder} has not finished; resume it, or play {folder / 'latest.npz'}")
-    return files.find(name, "models", ".npz")
+    try:
+        return files.find(name, "models", ".npz")
+    except UserError as error:
+        raise UserError(f"{error}, nor a policy in the files that {VARIABLE} names") from None
 
 
 def load(name: str | Path) -> Model:

@@ -109,7 +109,7 @@ class Network:
         return int(self.weights[0].shape[-3])
 
     def shape(self) -> dict[str, Any]:
-        """Return all that it is besides its arrays, as plain values."""
+        """Return its number of layers and its settings, as the plain values that a model file holds."""
         return {"layers": len(self.weights)} | {f.name: config.plain(getattr(self, f.name)) for f in fields(self)[2:]}
 
     def map(self, change: Callable[[Array], Array]) -> Self:

@@ -15,6 +15,7 @@ from edi_marl_ros.cli import main
     ("words", "cause"),
     [
         ("evaluate tga", "neither a file nor"),
+        ("evaluate my_policy", "nor a policy in the files that EDI_MARL_PLUGINS names"),
         ("evaluate tag --episodes 0", "episodes must be from 1"),
         ("evaluate tag --episodes 99999999999", "episodes must be from 1"),
         ("evaluate tag --episodes many", "--episodes"),

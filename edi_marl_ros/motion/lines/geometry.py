@@ -14,7 +14,10 @@ KEEP_RIGHT = 0.005
 
 
 class Crowd(NamedTuple):
-    """What one robot knows. Lists are `(..., sender, 2)`, and begin with the robot itself as its teammates see it."""
+    """What one robot knows for drawing lines. Its own true `position` and `goal` are `(..., 2)`.
+
+    The others are `(..., sender, 2)`, and begin with the robot itself as its teammates see it.
+    """
 
     position: Array
     goal: Array
@@ -23,6 +26,7 @@ class Crowd(NamedTuple):
     believed: Array
     """Where each is predicted to be now."""
     goals: Array
+    """The goal in each sender's last message."""
     pace: Array = 0.5
     """The share of its predicted way that each teammate is likely to have driven, `(..., teammate, 1)`."""
     expected: Array = None
@@ -30,7 +34,7 @@ class Crowd(NamedTuple):
 
 
 class Style(NamedTuple):
-    """How a line is fitted to two robots' ways."""
+    """How a line is fitted to the ways of two robots, which run from each robot towards its goal."""
 
     horizon: float
     """Metres of each way that count."""
