@@ -43,7 +43,7 @@ def patch(agent: str, observation: np.ndarray, believed: dict[str, np.ndarray]) 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=200_000, help="steps to fit on")
+    parser.add_argument("--steps", type=int, default=400_000, help="steps to fit on")
     parser.add_argument("--episodes", type=int, default=100, help="episodes for each point of the curve")
     arguments = parser.parse_args()
 

@@ -17,28 +17,13 @@ from typing import Any
 import numpy as np
 
 import edi_marl_ros as edi
-from edi_marl_ros.arrays import norm
-from edi_marl_ros.comm.triggers import trigger
 from edi_marl_ros.sparse.episodes import Team, playing
-from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.trigger import resolve
-from edi_marl_ros.sparse.tuning import SIMPLE, scaled, simple, tune
+from edi_marl_ros.sparse.tuning import scaled, simple, simple_rules, tune
 
 KEEP, FACTOR = 0.95, 1.4
-EPISODES = {"spread": 600, "orca": 200, "consensus": 120, "pretrained": 480}
+EPISODES = {"spread": 500, "orca": 200, "consensus": 120, "pretrained": 1500}
 """More where returns vary more."""
-
-
-@trigger
-def delta_xy(sender: Knowledge, metres: float) -> np.ndarray:
-    """Send as `delta` does, but ignore an error in a shared velocity."""
-    return norm(sender.truth - sender.believed[..., 0, :]) > metres
-
-
-@trigger
-def near_xy(sender: Knowledge, ratio: float) -> np.ndarray:
-    """Send as `near` does, but ignore an error in a shared velocity."""
-    return delta_xy(sender, ratio * sender.nearest)
 
 
 def outsider(name: str) -> dict[str, Any]:
@@ -80,8 +65,8 @@ def measure(team: Team, fitted: edi.FittedTrigger, episodes: int) -> None:
     print(f"always {always.returns.mean():.2f} on {most:.1f}, never {never.returns.mean():.2f}, {episodes} episodes")
     ours = needs(team, fitted, seeds, floor)
     print(f"fitted    {_interval(ours)}", flush=True)
-    for rule in ("delta_xy", "near_xy") * (team.members[0][1] > 2) + SIMPLE:
-        start = simple(team, rule, fitted.estimator, 1.5 * ours[0] / most)
+    for rule in sorted(simple_rules(team), key=lambda rule: not rule.endswith("_xy")):
+        start = simple(team, rule, fitted.estimator, 2 * ours[0] / most)
         rough = tune(team, start, lambda x: (x.returns - floor[: len(x.returns)]).mean(), seeds[: episodes // 6])
         if rough.messages > 1.6 * least:
             print(f"{rule:<10}about {rough.messages:.1f}", flush=True)
@@ -95,7 +80,7 @@ def main() -> None:
     """Fit each team, unless its trigger is already saved, and measure it."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("teams", nargs="+", choices=EPISODES)
-    parser.add_argument("--steps", type=int, default=200_000)
+    parser.add_argument("--steps", type=int, default=400_000)
     parser.add_argument("--cores", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("runs/outsiders"), help="where the triggers are saved")

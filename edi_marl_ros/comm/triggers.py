@@ -17,6 +17,7 @@ LIMITS = {
     "random": Range(0, 1),
     "blocked": Range(0, 1),
     **dict.fromkeys(("delta", "predict", "near", "moved", "changed", "blocking", "news"), Range(0, 10**6)),
+    **dict.fromkeys(("delta_xy", "near_xy"), Range(0, 10**6)),
 }
 BARE = ("always", "never")
 

@@ -10,7 +10,7 @@ from edi_marl_ros.play.statistics import Estimate, over_episodes
 from edi_marl_ros.settings import Range
 from edi_marl_ros.sparse.episodes import Outcome, Team, playing
 from edi_marl_ros.sparse.trigger import FittedTrigger, resolve
-from edi_marl_ros.sparse.tuning import SIMPLE, scaled, simple
+from edi_marl_ros.sparse.tuning import scaled, simple, simple_rules
 from edi_marl_ros.sparse.vectors import Patch, Share
 
 EPISODES, FACTOR, MAX_POINTS = Range(2, 10**6), 2.0, 7
@@ -51,7 +51,8 @@ def trigger_curve(
     fitted = resolve(trigger or "always", estimator)
     wrapping = {"share": share, "patch": patch, "link": link, "senses_teammates": senses_teammates}
     with playing(make_env, policy, seed, cores, progress, **wrapping) as team:
-        rules = [fitted] * (fitted.rule.rule == "learned") + [simple(team, x, fitted.estimator, 0.1) for x in SIMPLE]
+        rules = [fitted] * (fitted.rule.rule == "learned")
+        rules += [simple(team, rule, fitted.estimator, 0.1) for rule in simple_rules(team)]
         if fitted.estimator.rule != "line":
             rules.append(resolve(f"predict:{team.features.pace}"))
         seeds = team.seeds("curve", episodes)

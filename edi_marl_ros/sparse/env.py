@@ -59,26 +59,50 @@ class SparseEnv(BaseParallelWrapper):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[ByAgent, ByAgent]:
         """Begin an episode. The seed also fixes the link's losses."""
-        observations, infos = self.env.reset(seed=seed, options=options)
+        self.begin(seed, options)
+        return self.talk(self.trigger.rule.fires(self.known))
+
+    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Step the environment, let the agents talk, and patch their observations."""
+        rewards, terminations, truncations = self.advance(actions)
+        observations, infos = self.talk(self.trigger.rule.fires(self.known))
+        return observations, rewards, terminations, truncations, infos
+
+    def begin(self, seed: int | None, options: dict[str, Any] | None = None) -> None:
+        """Do the first half of `reset`. It leaves in `known` what the agents' triggers may read."""
+        observations, self._infos = self.env.reset(seed=seed, options=options)
         if seed is not None:
             self._rng = np.random.default_rng([seed, 1])  # A stream apart from the one that the environment seeds.
         agents, vectors = self.env.possible_agents, self._shared(observations, {})
         self.listeners = Listeners(agents, vectors, range(len(agents)), self.trigger, self.patch)
         self._step, self._in_flight = 0, nothing_in_flight(self.listeners.belief, self.link.delay)
         self._down = self._rng.random((len(agents), len(agents) - 1)) < self.link.loss
-        return self._talk(observations, vectors, infos)
+        self._sense(observations, vectors)
 
-    def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        """Step the environment, let the agents talk, and patch their observations."""
-        observations, rewards, terminations, truncations, infos = self.env.step(actions)
+    def advance(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent]:
+        """Do the first half of `step` likewise, and return the rewards, terminations and truncations."""
+        observations, rewards, terminations, truncations, self._infos = self.env.step(actions)
         self._step += 1
         sizes = dict(zip(self.listeners.agents, self.listeners.sizes.tolist(), strict=True))
         vectors = self._shared(observations, sizes)
         for agent, vector in vectors.items():
             if not sizes[agent]:
                 self.listeners.join(agent, vector, self._step)
-        observations, infos = self._talk(observations, vectors, infos)
-        return observations, rewards, terminations, truncations, infos
+        self._sense(observations, vectors)
+        return rewards, terminations, truncations
+
+    def talk(self, send: np.ndarray) -> tuple[ByAgent, ByAgent]:
+        """Do the second half: broadcast for the seats in a mask, and return the patched observations and the infos.
+
+        The observations that end an episode are there to bootstrap from, so their messages do not count.
+        """
+        listeners, infos, send, lost = self.listeners, self._infos, send & self._sharing, self._lost()
+        if self._in_flight or send.any():
+            stamped = stamp(listeners.truth, self._step)
+            listeners.belief, self._in_flight = broadcast(listeners.belief, self._in_flight, send, stamped, lost)
+        sent = zip(listeners.agents, (send & bool(self.env.agents)).tolist(), strict=True)
+        told = {agent: {**infos.get(agent, {}), "sent": did} for agent, did in sent if agent in listeners.observations}
+        return listeners.observe(), {**infos, **told}
 
     def _shared(self, observations: ByAgent, sizes: dict[Any, int]) -> dict[Any, np.ndarray]:
         shared = {
@@ -86,20 +110,11 @@ class SparseEnv(BaseParallelWrapper):
         }
         return {agent: checked(agent, x, sizes.get(agent) or None) for agent, x in shared.items() if x is not None}
 
-    def _talk(self, observations: ByAgent, vectors: dict[Any, np.ndarray], infos: ByAgent) -> tuple[ByAgent, ByAgent]:
-        """The observations that end an episode are there to bootstrap from; their messages do not count."""
-        listeners, step, agents = self.listeners, self._step, self.listeners.agents
+    def _sense(self, observations: ByAgent, vectors: dict[Any, np.ndarray]) -> None:
         if self._check:
             self._check(observations, vectors)
-        self.known = listeners.sense(vectors, observations, step, self._rng.random(len(agents)))
-        send = self.trigger.rule.fires(self.known) & np.array([agent in vectors for agent in agents])
-        lost = self._lost()
-        if self._in_flight or send.any():
-            stamped = stamp(listeners.truth, step)
-            listeners.belief, self._in_flight = broadcast(listeners.belief, self._in_flight, send, stamped, lost)
-        sent = zip(agents, (send & bool(self.env.agents)).tolist(), strict=True)
-        told = {agent: {**infos.get(agent, {}), "sent": flag} for agent, flag in sent if agent in observations}
-        return listeners.observe(), {**infos, **told}
+        self._sharing = np.array([agent in vectors for agent in self.listeners.agents])
+        self.known = self.listeners.sense(vectors, observations, self._step, self._rng.random(len(self._sharing)))
 
     def _lost(self) -> np.ndarray:
         """Return which messages the link drops at this step."""

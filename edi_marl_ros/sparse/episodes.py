@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,12 +16,17 @@ from edi_marl_ros.play.forks import forked
 from edi_marl_ros.settings import Range
 from edi_marl_ros.sparse.env import SparseEnv
 from edi_marl_ros.sparse.features import Features
+from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.labels import Moment, Samples, label
 from edi_marl_ros.sparse.policy import Actor
+from edi_marl_ros.sparse.practice import Decisions, eagerness
 from edi_marl_ros.sparse.trigger import FittedTrigger, resolve
 from edi_marl_ros.sparse.vectors import flat, rows
 
 CORES, MAX_STEPS, STEPS_A_JOB = Range(0, 4096), 20_000, 500
+ABREAST = 12
+"""How many environments a process holds at once in practice."""
+ENDLESS = f"an episode has not ended after {MAX_STEPS:,} steps; give the environment a time limit"
 
 
 class Outcome(NamedTuple):
@@ -65,20 +70,40 @@ class Team:
         """Play likewise, and find what a message would have changed at each step."""
         return self._map(partial(_label, self.features), triggers, seeds)
 
-    def _map(self, task: Callable[..., Any], triggers: Sequence[FittedTrigger], seeds: Sequence[int]) -> list[Any]:
-        episodes, size = list(zip(triggers, seeds, strict=True)), max(round(STEPS_A_JOB / self.length), 1)
-        jobs = [partial(self._job, task, episodes[start : start + size]) for start in range(0, len(episodes), size)]
-        results = {}
-        for number, results[number] in forked(jobs, self._cores):
-            self.bar.update(round(len(results[number]) * self.length))
-        return [result for number in range(len(jobs)) for result in results[number]]
+    def practise(self, trigger: FittedTrigger, seeds: Sequence[int]) -> list[Decisions]:
+        """Play with a learned trigger that hesitates at the threshold 1, and keep what it saw and did."""
+        return self._shared_out(partial(self._abreast, trigger), seeds, 2 * STEPS_A_JOB)
 
-    def _job(self, task: Callable[..., Any], episodes: list[tuple[FittedTrigger, int]]) -> list[Any]:
+    def _map(self, task: Callable[..., Any], triggers: Sequence[FittedTrigger], seeds: Sequence[int]) -> list[Any]:
+        return self._shared_out(partial(self._in_turn, task), list(zip(triggers, seeds, strict=True)), STEPS_A_JOB)
+
+    def _shared_out(self, work: Callable[[Any], list[Any]], episodes: Sequence[Any], steps: int) -> list[Any]:
+        """Do some work on all cores, in equal jobs of at most about so many steps, and return each episode's result."""
+        count = min(int(len(episodes) * self.length / steps) + 1, len(episodes))
+        jobs, results = [partial(work, episodes[number::count]) for number in range(count)], [*episodes]
+        for number, result in forked(jobs, self._cores):
+            results[number::count] = result
+            self.bar.update(round(len(result) * self.length))
+        return results
+
+    def _in_turn(self, task: Callable[..., Any], episodes: list[tuple[FittedTrigger, int]]) -> list[Any]:
         with closing(self._make_env()) as env:
             actor, results = Actor(self._policy, env.possible_agents), []
             for env.trigger, seed in episodes:
                 results.append(task(env, actor, seed))
             return results
+
+    def _abreast(self, trigger: FittedTrigger, seeds: Sequence[int]) -> list[Decisions]:
+        with ExitStack() as stack:
+            players: list[tuple[SparseEnv, Actor]] = []
+            for _ in seeds[:ABREAST]:
+                env = stack.enter_context(closing(self._make_env()))
+                if players and (players[0][1].remembers or env.env is players[0][0].env):
+                    break
+                env.trigger = trigger
+                players.append((env, Actor(self._policy, env.possible_agents)))
+            groups = [seeds[start : start + len(players)] for start in range(0, len(seeds), len(players))]
+            return [episode for group in groups for episode in _practise(players, group)]
 
 
 @contextmanager
@@ -98,15 +123,21 @@ def _steps(env: SparseEnv, actor: Actor, seed: int) -> Iterator[tuple[dict[Any, 
     actor.begin(seed)
     (observations, infos), rewards = env.reset(seed=seed), dict[Any, float]()
     for _ in range(MAX_STEPS + 1):
-        seen, sizes = {agent: observations[agent] for agent in env.agents}, env.listeners.sizes
-        reward = np.array([float(rewards.get(agent, 0)) for agent in env.possible_agents]) * (sizes > 0)
-        if not np.isfinite(reward).all():
-            raise UserError(f"the environment gave the rewards {rewards}, which are not all finite")
-        yield seen, reward, sum(infos[agent]["sent"] for agent in env.possible_agents if agent in observations)
+        seen = {agent: observations[agent] for agent in env.agents}
+        sent = sum(infos[agent]["sent"] for agent in env.possible_agents if agent in observations)
+        yield seen, _earned(env, rewards), sent
         if not seen:
             return
         observations, rewards, _, _, infos = env.step(actor(seen))
-    raise UserError(f"an episode has not ended after {MAX_STEPS:,} steps; give the environment a time limit")
+    raise UserError(ENDLESS)
+
+
+def _earned(env: SparseEnv, rewards: dict[Any, float]) -> np.ndarray:
+    """Return the team's rewards by seat."""
+    earned = np.array([float(rewards.get(agent, 0)) for agent in env.possible_agents]) * (env.listeners.sizes > 0)
+    if not np.isfinite(earned).all():
+        raise UserError(f"the environment gave the rewards {rewards}, which are not all finite")
+    return earned
 
 
 def _score(env: SparseEnv, actor: Actor, seed: int) -> np.ndarray:
@@ -125,5 +156,26 @@ def _watch(env: SparseEnv, actor: Actor, seed: int) -> tuple[Any, ...]:
 
 
 def _label(features: Features, env: SparseEnv, actor: Actor, seed: int) -> Samples:
-    moments = [Moment.of(env, features, seen, reward) for seen, reward, _ in _steps(env, actor, seed)]
+    moments = [Moment.of(env, features, seen) for seen, _, _ in _steps(env, actor, seed)]
     return label(env, actor, seed, features, moments)
+
+
+def _practise(players: list[tuple[SparseEnv, Actor]], seeds: Sequence[int]) -> list[Decisions]:
+    """Play episodes side by side, since ζ costs hardly more for all of them than for one."""
+    zeta, logs = players[0][0].trigger.zeta, [list[tuple[np.ndarray, ...]]() for _ in seeds]
+    assert zeta
+    for (env, actor), seed in zip(players, seeds, strict=False):
+        actor.begin(seed)
+        env.begin(seed)
+    running = [(env, actor, log) for (env, actor), log in zip(players, logs, strict=False)]
+    while running := [(env, actor, log) for env, actor, log in running if env.agents]:
+        known = Knowledge.stacked([env.known for env, _, _ in running])
+        if known.step == MAX_STEPS:
+            raise UserError(ENDLESS)
+        terms, logarithm = zeta.judge(known)
+        for row, ((env, actor, log), send) in enumerate(zip(running, known.chance < eagerness(logarithm), strict=True)):
+            playing = np.array([agent in env.agents for agent in env.possible_agents]) & (env.listeners.sizes > 0)
+            observations, _ = env.talk(send)
+            rewards, _, _ = env.advance(actor({agent: observations[agent] for agent in env.agents}))
+            log.append((terms[row], logarithm[row], send & playing, playing, _earned(env, rewards)))
+    return [Decisions._make([*map(np.array, zip(*log, strict=True)), np.arange(len(log))[::-1]]) for log in logs]

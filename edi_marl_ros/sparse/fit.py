@@ -4,17 +4,19 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from edi_marl_ros.comm.belief import Estimator
 from edi_marl_ros.comm.link import Link
 from edi_marl_ros.settings import Range
 from edi_marl_ros.sparse.episodes import Outcome, Team, playing
 from edi_marl_ros.sparse.learning import learn
 from edi_marl_ros.sparse.trigger import FittedTrigger, resolve
-from edi_marl_ros.sparse.tuning import FINE, SIMPLE, Slack, Tuned, scaled, simple, tune
+from edi_marl_ros.sparse.tuning import FINE, Tuned, scaled, simple, simple_rules, tune, within
 from edi_marl_ros.sparse.vectors import Patch, Share
 
 BUDGETS, KEEPS, STEPS = Range(0, 10**9), Range(0.01, 1), Range(1000, 10**7)
-HELD_OUT, SAVING = 0.025, 0.6
+HELD_OUT, SAVING = 0.015, 0.5
 """The share of all episodes on which a setting is scored, and the share of `delta`'s messages that ζ is meant for."""
 
 
@@ -30,7 +32,7 @@ def fit_trigger(
     link: Link | None = None,
     estimator: str | None = None,
     senses_teammates: bool = False,
-    steps: int = 200_000,
+    steps: int = 400_000,
     cores: int | None = None,
     progress: bool = True,
 ) -> FittedTrigger:
@@ -75,22 +77,30 @@ def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: flo
     if budget == 0 or (budget is None and always.score <= never.score):
         return _reported(never.trigger, [always, never], len(seeds))
 
-    def kept(played: Outcome) -> float:
-        lost = (best.returns[: len(played.returns)] - played.returns).mean()
-        return (1 - keep) * (always.score - never.score) - lost
+    tolerated = (1 - keep) * (always.score - never.score)
 
-    goal, guess = (kept, 0.1) if budget is None else (_within(budget), budget / always.messages)
+    def kept(played: Outcome) -> float:
+        return tolerated - (best.returns[: len(played.returns)] - played.returns).mean()
+
+    def review(trigger: FittedTrigger) -> float:
+        """Losses fall about threefold with half as many messages again. The step is small, since they are noisy."""
+        lost = tolerated - kept(team.play([trigger] * len(seeds), seeds))
+        return float(np.clip(lost / (tolerated + 1e-30), 0.6, 1.8) ** 0.35)
+
+    goal, guess = (kept, 0.1) if budget is None else (within(budget), budget / always.messages)
     some = seeds[: len(seeds) // 2]
     deltas = [tune(team, simple(team, "delta", estimator, guess), goal, some) for estimator in estimators]
     delta = max(deltas, key=lambda tuned: -tuned.messages if budget is None else tuned.score)
-    learned = learn(team, delta.trigger, budget or max(SAVING * delta.messages, 0.1), episodes)
+    learned = learn(
+        team, delta.trigger, budget or max(SAVING * delta.messages, 0.1), episodes, None if budget else review
+    )
 
     team.bar.set_description("checking")
     rivals = [tune(team, learned or delta.trigger, goal, seeds, coarse=False)]
     allowed = budget or rivals[0].messages
-    for rule in SIMPLE[learned is None :]:
+    for rule in simple_rules(team)[learned is None :]:
         start = simple(team, rule, delta.trigger.estimator, allowed / always.messages)
-        rivals.append(tune(team, start, _within(allowed), seeds))
+        rivals.append(tune(team, start, within(allowed), seeds))
     rivals += [always, never]
     winner = max((tuned for tuned in rivals if tuned.messages <= 1.02 * allowed), key=lambda x: (x.score, -x.messages))
     trigger = winner.trigger
@@ -99,10 +109,6 @@ def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: flo
     elif winner not in (rivals[0], always, never):
         trigger = tune(team, trigger, goal, seeds, coarse=False).trigger
     return _reported(trigger, rivals, len(seeds))
-
-
-def _within(budget: float) -> Slack:
-    return lambda played: played.messages.mean() - budget
 
 
 def _settled(team: Team, trigger: FittedTrigger, budget: float, episodes: int) -> FittedTrigger:

@@ -1,14 +1,16 @@
 """What an agent knows when it decides whether to send."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
 from edi_marl_ros.arrays import length
 from edi_marl_ros.comm.belief import FIELD_RULES, Belief, Estimator
 from edi_marl_ros.comm.fields import Field, Schema
+from edi_marl_ros.comm.triggers import Sender, trigger
 from edi_marl_ros.errors import UserError
 
 
@@ -37,6 +39,14 @@ class Knowledge:
     worth: Callable[["Knowledge"], np.ndarray] | None
     """The fitted ζ, if there is one."""
 
+    @staticmethod
+    def stacked(each: Sequence["Knowledge"]) -> "Knowledge":
+        """Join the same step of several episodes, along a new first axis."""
+        names = ("chance", "truth", "motion", "present")
+        arrays: dict[str, Any] = {name: np.array([getattr(known, name) for known in each]) for name in names}
+        belief = Belief(*map(np.array, zip(*(known.belief for known in each), strict=True)))
+        return replace(each[0], **arrays, belief=belief, observe=lambda: [x for known in each for x in known.observe()])
+
     @cached_property
     def believed(self) -> np.ndarray:
         """Everyone's estimated vector, `(..., agent, sender, value)`, its own first."""
@@ -57,6 +67,11 @@ class Knowledge:
         """The distance between its vector and what it has led its teammates to believe."""
         return length(self.truth - self.believed[..., 0, :])
 
+    @property
+    def error_xy(self) -> np.ndarray:
+        """The same distance, for its position alone."""
+        return length(self.truth[..., :2] - self.believed[..., 0, :2])
+
     @cached_property
     def nearest(self) -> np.ndarray:
         """The distance to where it believes its nearest teammate to be."""
@@ -69,6 +84,18 @@ class Knowledge:
         if self.worth is None:
             raise UserError("the trigger `learned` needs a ζ-network; pass what fit_trigger returns")
         return self.worth(self)
+
+
+@trigger
+def delta_xy(sender: Sender, metres: np.ndarray) -> np.ndarray:
+    """Send as `delta` does, but by the error in position alone. In a task, that is the only error."""
+    return (sender.error_xy if isinstance(sender, Knowledge) else sender.error) > metres
+
+
+@trigger
+def near_xy(sender: Sender, ratio: np.ndarray) -> np.ndarray:
+    """Send as `near` does, but by the error in position alone."""
+    return delta_xy(sender, ratio * sender.nearest)
 
 
 def predict(estimator: Estimator, belief: Belief, step: int) -> np.ndarray:

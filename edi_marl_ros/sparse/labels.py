@@ -12,8 +12,8 @@ from edi_marl_ros.sparse.knowledge import Knowledge
 from edi_marl_ros.sparse.policy import Actor
 from edi_marl_ros.sparse.vectors import copied, patched
 
-PAIRS, AFTERMATH = 12, 3
-"""About how many pairs of sender and teammate are labelled at a step, and for how many steps harm is looked for."""
+PAIRS = 12
+"""About how many pairs of sender and teammate are labelled at a step."""
 
 
 class Samples(NamedTuple):
@@ -21,7 +21,7 @@ class Samples(NamedTuple):
 
     inputs: np.ndarray
     effects: np.ndarray
-    """The squared change of the teammate's action, and that change weighted by the harm that followed."""
+    """The squared change of the teammate's action."""
     present: np.ndarray
 
 
@@ -37,14 +37,13 @@ class Moment(NamedTuple):
     silent: dict[Any, dict[Any, np.ndarray]]
     """What was believed before this step's messages."""
     heard: dict[Any, dict[Any, np.ndarray]]
-    reward: np.ndarray
 
     @classmethod
-    def of(cls, env: SparseEnv, features: Features, seen: dict[Any, Any], reward: np.ndarray) -> "Moment":
+    def of(cls, env: SparseEnv, features: Features, seen: dict[Any, Any]) -> "Moment":
         """Keep what the wrapper holds now."""
         known, believed = env.known, env.listeners.believed
         kept = copied(env.listeners.observations), copied(seen)
-        return cls(known, features(known), *kept, believed(known.belief), believed(), reward)
+        return cls(known, features(known), *kept, believed(known.belief), believed())
 
 
 def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: list[Moment]) -> Samples:
@@ -53,7 +52,7 @@ def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: 
     A replay is a whole episode of calls in the first order, so it suits a policy that remembers or draws at random.
     """
     agents, rng, steps = env.possible_agents, np.random.default_rng(seed), moments[:-1]
-    order, rewards = ring(np.arange(len(agents))[:, None])[:, 1:, 0], np.array([moment.reward for moment in moments])
+    order = ring(np.arange(len(agents))[:, None])[:, 1:, 0]
     senders = rng.permutation(np.flatnonzero(env.listeners.sizes))[: max(PAIRS // order.shape[1], 1)]
 
     def replay(sender: int | None) -> list[dict[Any, Any]]:
@@ -66,21 +65,12 @@ def label(env: SparseEnv, actor: Actor, seed: int, features: Features, moments: 
         for step, other in enumerate(replay(sender)):
             for agent, action in other.items():
                 change[step, sender, agents.index(agent)] = np.linalg.norm(action * 1.0 - actual[step][agent])
-    effects = weighted(np.take_along_axis(change, order[None], -1), rewards[1:], order)[:, senders]
+    effects = np.take_along_axis(change, order[None], -1)[:, senders] ** 2
     playing = np.array([[agents[sender] in moment.seen for sender in senders] for moment in steps])
     wrong = np.array([moment.known.error[senders] > 1e-4 * features.pace for moment in steps])
     keep = playing & wrong & (rng.random(wrong.shape) < PAIRS / order.shape[1])
     inputs = np.array([moment.inputs[senders] for moment in steps])
     return Samples(inputs[keep], effects[keep], np.array([moment.known.present[senders] for moment in steps])[keep])
-
-
-def weighted(change: np.ndarray, rewards: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """Turn changes of action `(step, ..., sender, teammate)` into `Samples.effects`, given `(step, ..., agent)`."""
-    padded = np.concatenate([rewards[:1], rewards, *[rewards[-1:]] * AFTERMATH])
-    worst = np.min([padded[later : later + len(rewards)] for later in range(1, AFTERMATH + 1)], 0)
-    drop = np.maximum(padded[: len(rewards)] - worst, 0)
-    harm = drop[..., order] * (drop[..., None] + 0.05 * drop[..., order])  # Above all what befalls both.
-    return np.stack([change**2, change * harm], -1).astype(np.float32)
 
 
 def _reversed(env: SparseEnv, moment: Moment, seat: int) -> dict[Any, Any]:

@@ -1,5 +1,6 @@
-"""Learning ζ: label episodes, regress, do so again on the trigger's own episodes, then search on returns."""
+"""Learning ζ: predict what a message does to teammates' actions, then practise on the team's returns."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -7,85 +8,84 @@ import numpy as np
 from edi_marl_ros.comm.calibration import threshold_dial
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.sparse.episodes import Team
-from edi_marl_ros.sparse.features import GENERAL
 from edi_marl_ros.sparse.labels import Samples
+from edi_marl_ros.sparse.practice import Decisions, Practice
 from edi_marl_ros.sparse.regression import regress
-from edi_marl_ros.sparse.search import search
 from edi_marl_ros.sparse.trigger import FittedTrigger
-from edi_marl_ros.sparse.tuning import scaled, tune
+from edi_marl_ros.sparse.tuning import scaled, tune, within
 from edi_marl_ros.sparse.zeta import Zeta
 
-LABELLED, SEARCHED, GENERATIONS = (0.08, 0.16), 0.4, 24
-"""The shares of all episodes that each round of labels and the search take, and the search's steps."""
-MIN_SAMPLES, MIN_PAIRS, UPDATES_A_STEP, MAX_UPDATES = 32, 25, 0.35, 40_000
+LABELLED, PRACTISED = 0.08, 0.68
+"""The shares of all episodes that the labels and the practice take."""
+MIN_SAMPLES, SAMPLES_AN_UPDATE, MAX_UPDATES = 32, 100, 40_000
+ROUNDS, MIN_ROUND_STEPS = 80, 2000
+REVIEWS = (0.35, 0.5, 0.65, 0.8)
+"""After which shares of the practice the budget is reviewed."""
 
 
-def learn(team: Team, delta: FittedTrigger, budget: float, episodes: int) -> FittedTrigger | None:
-    """Return a learned trigger that sends about `budget` messages, or None if there is nothing to learn from.
+def learn(
+    team: Team, delta: FittedTrigger, budget: float, episodes: int, review: Callable[[FittedTrigger], float] | None
+) -> FittedTrigger | None:
+    """Return a learned trigger that sends about `budget` messages, or None if no message changes any action.
 
     Args:
         team: What plays.
-        delta: Send-on-delta, tuned to the budget. It plays the first round, and serves far outside the data.
-        budget: Messages an episode.
+        delta: Tuned send-on-delta. It plays the labelled episodes, and serves far outside their data.
+        budget: The team's messages an episode.
         episodes: How many the whole fit may play.
+        review: If the budget is only a guess, this returns the factor by which the trigger so far should send more.
     """
-    trigger, rng, logged = delta, np.random.default_rng(team.seed), list[Samples]()
-    for number, share in enumerate(LABELLED):
-        team.bar.set_description(f"labels {number + 1}")
-        seeds = team.seeds(f"labels {number}", max(round(share * episodes), 4))
-        logged += team.label([scaled(trigger, factor) for factor in rng.lognormal(0.5, 0.6, len(seeds))], seeds)
-        samples = Samples(*map(np.concatenate, zip(*logged, strict=True)))
-        if samples.present.sum() < MIN_SAMPLES or not samples.effects.any():
-            return None
-        team.bar.set_description(f"network {number + 1}")
-        updates = min(round(UPDATES_A_STEP * len(seeds) * team.length) + 300, MAX_UPDATES)
-        zeta, terms = _regressed(team, samples, delta.rule.value, budget, updates)
-        trigger = FittedTrigger(Trigger("learned", 1.0), delta.estimator, zeta, team.members)
-        trigger = tune(
-            team, trigger, lambda played: played.messages.mean() - budget, seeds[: len(seeds) // 16 + 4]
-        ).trigger
-    team.bar.set_description("search")
-    return _searched(team, trigger, zeta, terms, budget, round(SEARCHED * episodes / 2))
+    team.bar.set_description("labels")
+    rng, seeds = np.random.default_rng(team.seed), team.seeds("labels", max(round(LABELLED * episodes), 8))
+    logged = team.label([scaled(delta, factor) for factor in rng.lognormal(0.5, 0.6, len(seeds))], seeds)
+    samples = Samples(*map(np.concatenate, zip(*logged, strict=True)))
+    if samples.present.sum() < MIN_SAMPLES or not samples.effects.any():
+        return None
+    zeta, terms = _regressed(team, samples, delta.rule.value, budget)
+    trigger = FittedTrigger(Trigger("learned", 1.0), delta.estimator, zeta, team.members)
+    zeta.gains[-1] -= np.log(tune(team, trigger, within(budget), seeds[: len(seeds) // 16 + 4]).trigger.rule.value)
+
+    team.bar.set_description("practice")
+    practised = _practised(team, trigger, budget, round(PRACTISED * episodes), review, rng)
+    # Practice sharpens ζ. A power of it decides alike at the threshold 1, and follows other thresholds as before.
+    before, after = (each.logarithm(terms).std() + 1e-9 for each in (zeta, practised))
+    return replace(trigger, zeta=practised.power(before / after))
 
 
-def _regressed(team: Team, samples: Samples, fallback: float, budget: float, updates: int) -> tuple[Zeta, np.ndarray]:
-    """Return ζ, scaled so that a threshold of 1 roughly meets the budget, and its terms for the samples."""
+def _regressed(team: Team, samples: Samples, fallback: float, budget: float) -> tuple[Zeta, np.ndarray]:
+    """Return the root of the predicted effect as ζ, scaled so that 1 roughly meets the budget, and some terms."""
     inputs, effects = samples.inputs[samples.present], samples.effects[samples.present]
-    effects /= effects.mean(0) + 1e-30
-    effects[:, 1] += 0.03 * effects[:, 0]  # Rewards may show no harm at all, as when they come only at the end.
+    updates = min(len(inputs) // SAMPLES_AN_UPDATE + 500, MAX_UPDATES)
     network = regress(inputs, inputs[:, 0], effects, updates, team.seed)
-    gains = np.concatenate([[0.5, 0.5], np.zeros(GENERAL + 1)])
-    zeta = Zeta(team.features, network, np.array([inputs.min(0), inputs.max(0)]), gains, fallback)
-    stride = len(samples.inputs) // 20_000 + 1
+    zeta = Zeta(team.features, network, np.array([inputs.min(0), inputs.max(0)]), np.array([0.5, 0]), fallback)
+    stride = len(inputs) // 50_000 + 1
     terms = zeta.terms(samples.inputs[::stride], samples.present[::stride])
     eagerness = budget / (team.length * sum(size > 0 for _, size in team.members))
-    gains[-1] = -threshold_dial(terms @ gains[:-1])(min(eagerness, 0.9))
+    zeta.gains[-1] = -threshold_dial(zeta.logarithm(terms))(min(eagerness, 0.9))
     return zeta, terms
 
 
-def _searched(
-    team: Team, trigger: FittedTrigger, zeta: Zeta, terms: np.ndarray, budget: float, pairs: int
-) -> FittedTrigger:
-    """Adjust the gains. Changes are measured among the samples near the threshold, so they hardly shift it."""
-    if not (generations := min(pairs // MIN_PAIRS, GENERATIONS)):
-        return trigger
-    pairs //= generations
-    distance = abs(terms @ zeta.gains[:-1] + zeta.gains[-1] - np.log(trigger.rule.value))
-    close = terms[distance <= np.quantile(distance, 0.2)]
-    centre, spread = close.mean(0), np.maximum(close.std(0), 0.2)
+def _practised(
+    team: Team,
+    trigger: FittedTrigger,
+    budget: float,
+    episodes: int,
+    review: Callable[[FittedTrigger], float] | None,
+    rng: np.random.Generator,
+) -> Zeta:
+    """Return the trigger's ζ after rounds of practice, or as it is if there are too few episodes for that."""
+    assert trigger.zeta
+    rounds = min(int(episodes * team.length / MIN_ROUND_STEPS), episodes // 4, ROUNDS)
+    if rounds < 2:
+        return trigger.zeta
 
-    def changed(change: np.ndarray) -> np.ndarray:
-        gains = change[:-1] / spread
-        return zeta.gains + np.append(gains, change[-1] - gains @ centre - np.log(trigger.rule.value))
+    def play(zeta: Zeta, number: int) -> Decisions:
+        played = team.practise(replace(trigger, zeta=zeta), team.seeds(f"practice {number}", episodes // rounds))
+        return Decisions(*map(np.concatenate, zip(*played, strict=True)))
 
-    def using(gains: np.ndarray) -> FittedTrigger:
-        return replace(trigger, zeta=replace(zeta, gains=gains)).at(1.0)
-
-    def play(changes: np.ndarray, generation: int) -> tuple[np.ndarray, np.ndarray]:
-        triggers = [using(changed(change)) for change in np.concatenate(changes)]
-        played = team.play(triggers, team.seeds(f"search {generation}", pairs) * 2)
-        return played.returns.reshape(2, -1), played.messages.reshape(2, -1)
-
-    gains = changed(search(play, len(zeta.gains), budget, generations, pairs, team.seed))
-    # A power of ζ decides alike at the threshold 1. In this one, messages follow the threshold about as in `delta`.
-    return using(gains * 0.6 * (np.std(terms @ zeta.gains[:-1]) + 1e-9) / (np.std(terms @ gains[:-1]) + 1e-9))
+    practice = Practice(trigger.zeta, play(trigger.zeta, 0), rng)
+    for number in range(1, rounds):
+        if review and number in [round(share * rounds) for share in REVIEWS]:
+            budget *= review(replace(trigger, zeta=practice.zeta))
+        practice.learn(play(practice.zeta, number), budget, pace=min(2 - 2 * number / rounds, 1))
+    return practice.zeta

@@ -24,6 +24,11 @@ class Actor:
         self._resets = {id(each): each.reset for each in policies.values() if hasattr(each, "reset")}
         self._memory: dict[Any, Any] = {}
 
+    @property
+    def remembers(self) -> bool:
+        """Whether the policy keeps a memory of its own, so that it can play only one episode at a time."""
+        return bool(self._resets)
+
     def begin(self, seed: int) -> None:
         """Forget the last episode, and seed the global generators from which a policy may draw."""
         self._memory.clear()

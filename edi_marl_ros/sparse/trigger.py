@@ -1,7 +1,7 @@
 """A trigger with everything that it needs to run, and its file."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,9 @@ from edi_marl_ros.sparse.features import Features
 from edi_marl_ros.sparse.zeta import Zeta
 from edi_marl_ros.team.network import Network
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 had no correction."""
+GUARDED = ("moved", "changed", "blocked", "blocking")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,10 @@ class FittedTrigger:
         about |= {"estimator": str(self.estimator), "team": self.team, "report": self.report}
         arrays = {}
         if zeta := self.zeta:
-            about |= {"features": asdict(zeta.features), "fallback": zeta.fallback, "layers": len(zeta.network.weights)}
+            about |= {"features": asdict(zeta.features), "fallback": zeta.fallback, "corrected": bool(zeta.correction)}
             arrays = {"limits": zeta.limits, "gains": zeta.gains}
-            arrays |= {f"network_{number}": array for number, array in enumerate(zeta.network.arrays)}
+            for name, network in (("network", zeta.network), ("correction", zeta.correction)):
+                arrays |= {f"{name}_{number}": array for number, array in enumerate(network.arrays if network else ())}
         archive.write(Path(path).expanduser(), arrays | {"about": np.array(json.dumps(about))})
 
 
@@ -62,16 +65,22 @@ def load_trigger(path: str | Path) -> FittedTrigger:
     with archive.opened(path, "a fitted trigger") as arrays:
         about, zeta = json.loads(str(arrays["about"])), None
         archive.check_format(about["trigger_format"], FORMAT)
-        if layers := about.get("layers"):
-            stored = tuple(arrays[f"network_{number}"] for number in range(2 * layers))
-            features, network = config.build(Features, about["features"]), Network(stored[:layers], stored[layers:])
-            zeta = Zeta(
-                features, replace(network, output="linear"), arrays["limits"], arrays["gains"], about["fallback"]
-            )
-            if not np.isfinite(zeta.terms(zeta.limits[:1], np.ones(1)) @ zeta.gains[:-1] + zeta.gains[-1]):
+        if "features" in about:
+            features, network = config.build(Features, about["features"]), _network(arrays, "network")
+            correction = _network(arrays, "correction") if about.get("corrected") else None
+            zeta = Zeta(features, network, arrays["limits"], arrays["gains"], about["fallback"], correction)
+            if len(zeta.gains) < 2:
+                raise ValueError("it has too few gains")
+            if not np.isfinite(zeta.logarithm(zeta.terms(zeta.limits, np.ones(2)))):
                 raise UserError("its ζ-network holds numbers that are not finite")
         rule, team = Trigger.parse(about["rule"], heartbeat=about["heartbeat"]), tuple(map(tuple, about["team"]))
         return FittedTrigger(rule, Estimator.parse(about["estimator"]), zeta, team, about["report"])
+
+
+def _network(arrays: Mapping[str, np.ndarray], name: str) -> Network:
+    """Read a network's numbered arrays: the weights, and then the biases."""
+    stored = tuple(arrays[f"{name}_{number}"] for number in range(sum(key.startswith(name) for key in arrays)))
+    return Network(stored[: len(stored) // 2], stored[len(stored) // 2 :], output="linear")
 
 
 def resolve(trigger: FittedTrigger | Path | str, estimator: str | None = None, heartbeat: int = 0) -> FittedTrigger:
@@ -80,7 +89,8 @@ def resolve(trigger: FittedTrigger | Path | str, estimator: str | None = None, h
     if isinstance(trigger, Path) or (isinstance(trigger, str) and trigger.lower().endswith(".npz")):
         trigger = load_trigger(trigger)
     elif isinstance(trigger, str):
-        rule = Trigger.parse(trigger)
+        if (rule := Trigger.parse(trigger)).rule in GUARDED:
+            raise UserError(f"the trigger {rule.rule} reads the guard's lines, which only a task such as deliver has")
         trigger = FittedTrigger(rule, Estimator("line") if rule.rule == "predict" else wanted)
     elif not isinstance(trigger, FittedTrigger):
         raise UserError(f"trigger must be text such as 'delta:0.2', or what fit_trigger returns, not {trigger!r}")

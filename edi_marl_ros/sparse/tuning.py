@@ -10,7 +10,6 @@ from edi_marl_ros.comm.triggers import LIMITS, Trigger
 from edi_marl_ros.sparse.episodes import Outcome, Team
 from edi_marl_ros.sparse.trigger import FittedTrigger
 
-SIMPLE = ("delta", "near", "periodic")
 COARSE, FINE = 2.5, 1.4
 """The factors between the numbers tried: first on a few episodes, then on all."""
 
@@ -26,10 +25,21 @@ class Tuned(NamedTuple):
     messages: float
 
 
+def within(budget: float) -> Slack:
+    """Return the goal of sending this many messages an episode."""
+    return lambda played: played.messages.mean() - budget
+
+
+def simple_rules(team: Team) -> list[str]:
+    """Return the rules that need no fit. Those on position alone differ only if the team shares more than that."""
+    more = any(size > 2 for _, size in team.members)
+    return ["delta", "near", *["delta_xy", "near_xy"] * more, "periodic"]
+
+
 def simple(team: Team, rule: str, estimator: Estimator, share: float) -> FittedTrigger:
     """Return a simple rule with a first guess at the number which sends at this share of the steps."""
     period = 1 / np.clip(share, 1e-3, 1)
-    value = {"periodic": period, "near": period / 10}.get(rule, period * team.features.pace / 2)
+    value = {"periodic": period, "near": period / 10}.get(rule.removesuffix("_xy"), period * team.features.pace / 2)
     return FittedTrigger(Trigger(rule, float(value)), estimator)
 
 
