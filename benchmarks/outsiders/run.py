@@ -22,7 +22,7 @@ from edi_marl_ros.sparse.trigger import resolve
 from edi_marl_ros.sparse.tuning import scaled, simple, simple_rules, tune
 
 KEEP, FACTOR = 0.95, 1.4
-EPISODES = {"spread": 500, "orca": 200, "consensus": 120, "pretrained": 1500}
+EPISODES = {"spread": 500, "orca": 200, "consensus": 120, "pretrained": 1000}
 """More where returns vary more."""
 
 
@@ -81,6 +81,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("teams", nargs="+", choices=EPISODES)
     parser.add_argument("--steps", type=int, default=400_000)
+    parser.add_argument("--episodes", type=int, help="how many to measure on (default: by team)")
     parser.add_argument("--cores", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("runs/outsiders"), help="where the triggers are saved")
@@ -93,7 +94,7 @@ def main() -> None:
             print(f"Fitted in {time.perf_counter() - began:.0f} s, {sum(os.times()[:4]) - spent:.0f} s of processor")
         print(f"{name}: {(fitted := edi.load_trigger(path))}", flush=True)
         with playing(**setup) as team:
-            measure(team, fitted, EPISODES[name])
+            measure(team, fitted, arguments.episodes or EPISODES[name])
 
 
 def _interval(values: np.ndarray) -> str:

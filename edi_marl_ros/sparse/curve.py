@@ -44,8 +44,22 @@ def trigger_curve(
 ) -> list[Point]:
     """Play each rule at several settings, draw them to `out` as PNG and PDF, and return the points.
 
-    The simple rules use the trigger's estimator, and `predict` always uses `line`. Each point is the mean of the same
-    `episodes`, which no fit has played. The other arguments are those of `fit_trigger`.
+    The simple rules use the trigger's estimator, and `predict` always uses `line`.
+
+    Args:
+        make_env: As for `fit_trigger`.
+        policy: As for `fit_trigger`.
+        share: As for `SparseEnv`.
+        patch: As for `SparseEnv`.
+        trigger: What `fit_trigger` returned, or the path of its file. Without one, only the simple rules are drawn.
+        out: The picture's path, or None to draw nothing.
+        episodes: How many episodes make a point. All points meet the same ones, which no fit has played.
+        seed: Fixes the episodes.
+        link: The loss, delay and range of the radio.
+        estimator: As for `SparseEnv`.
+        senses_teammates: As for `SparseEnv`.
+        cores: As for `fit_trigger`.
+        progress: Whether to draw a progress bar on standard error.
     """
     EPISODES.check("episodes", episodes)
     fitted = resolve(trigger or "always", estimator)

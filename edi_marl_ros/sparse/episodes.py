@@ -41,18 +41,19 @@ class Team:
     """A user's environment and policy. An episode depends only on its trigger and its seed.
 
     Args:
-        make_env: Returns a new `SparseEnv`.
+        make_env: Returns a new `SparseEnv`. Its keywords override the wrapper's arguments.
         policy: As for `fit_trigger`.
         seed: Fixes all episodes.
         cores: How many processes play at once.
         bar: Counts the steps played.
     """
 
-    def __init__(self, make_env: Callable[[], SparseEnv], policy: Any, seed: int, cores: int, bar: tqdm) -> None:
+    def __init__(self, make_env: Callable[..., SparseEnv], policy: Any, seed: int, cores: int, bar: tqdm) -> None:
         self._make_env, self._policy, self.seed, self._cores, self.bar = make_env, policy, seed, cores, bar
         self.length = 50.0
         """The mean steps of an episode."""
         watched = self._map(_watch, [resolve("always")] * 6 + [resolve("never")] * 2, self.seeds("watch", 8))
+        self._make_env = partial(make_env, senses_teammates=True)  # Those episodes have looked for leaks.
         names, sizes, episodes = zip(*watched, strict=True)
         self.members = tuple(zip(names[0], np.max(sizes, 0).tolist(), strict=True))
         self.features = Features.find(episodes)
@@ -115,7 +116,7 @@ def playing(
         raise UserError("make_env must be a function that returns a new environment, not the environment itself")
     CORES.check("cores", cores := len(os.sched_getaffinity(0)) if cores is None else cores)
     with threadpool_limits(1), tqdm(unit=" steps", unit_scale=True, disable=not progress, mininterval=1) as bar:
-        yield Team(lambda: SparseEnv(make_env(), **wrapping), policy, seed, cores, bar)
+        yield Team(lambda **changes: SparseEnv(make_env(), **wrapping | changes), policy, seed, cores, bar)
 
 
 def _steps(env: SparseEnv, actor: Actor, seed: int) -> Iterator[tuple[dict[Any, Any], np.ndarray, int]]:

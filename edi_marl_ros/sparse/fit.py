@@ -48,10 +48,10 @@ def fit_trigger(
         budget: The team's mean messages an episode.
         keep: Without a budget, send just enough to keep this share of what always sending gains over silence.
         seed: Fixes the result, on any number of cores.
-        link: The link that the team will use.
+        link: The loss, delay and range of the radio that the team will use.
         estimator: As for `SparseEnv`. By default the better of `hold` and `line` is taken.
         senses_teammates: As for `SparseEnv`.
-        steps: About how many steps of the environment to play.
+        steps: About how many steps of the environment to play. A quarter of the default gives a rougher trigger.
         cores: How many processes play at once; by default, one for each core. 0 plays in this process, as a debugger
             or a policy on a GPU needs.
         progress: Whether to draw a progress bar on standard error.
@@ -70,7 +70,8 @@ def fit_trigger(
 def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: float, episodes: int) -> FittedTrigger:
     """Tune every rule on held-out episodes, and return the one that earns most for the same messages."""
     team.bar.set_description("simple rules")
-    seeds = team.seeds("held out", max(round(HELD_OUT * episodes), 8))
+    # A short fit holds out a larger share, since it takes dozens of episodes to set a threshold.
+    seeds = team.seeds("held out", max(round(HELD_OUT * episodes), min(episodes // 20, 60), 8))
     ends = [resolve(rule, str(estimators[0])) for rule in ("always", "never")]
     best, worst = (team.play([trigger] * len(seeds), seeds) for trigger in ends)
     always, never = (Tuned(t, x.returns.mean(), x.messages.mean()) for t, x in zip(ends, (best, worst), strict=True))

@@ -56,7 +56,7 @@ class Critic:
         self._rounds.append(played)
         for each in self._rounds:
             inputs = self._inputs(each)
-            targets = sum(self._judged(each, inputs))
+            targets = np.add(*self._judged(each, inputs))
             for batch in np.array_split(self._rng.permutation(len(inputs)), len(inputs) // CRITIC_BATCH + 1):
                 miss = self._values(inputs[batch], each.playing[batch]) - targets[batch]
                 self._network.descend((miss[:, None] * each.playing[batch, :, None]).reshape(-1, 2), CRITIC_RATE)
@@ -107,8 +107,8 @@ class Practice:
             # A message is priced at what a lower threshold earns for one, so the gradient leaves their number alone.
             self._margins = 0.9 * self._margins + surprise @ advantages
             profit = advantages @ [1, -max(self._margins[0], 0) / max(self._margins[1], 1e-9)]
-            chosen = (column[steps, seats] for column in (played.terms, played.logarithm, played.sent))
-            self._climb(*chosen, (profit - profit.mean()) / (profit.std() + 1e-30), pace)
+            terms, before, sent = (column[steps, seats] for column in (played.terms, played.logarithm, played.sent))
+            self._climb(terms, before, sent, (profit - profit.mean()) / (profit.std() + 1e-30), pace)
         self._critic.learn(played)
         messages = played.sent.sum() / (played.left == 0).sum()
         self._shift -= 0.5 * np.log(np.clip(messages / budget, 0.2, 5))

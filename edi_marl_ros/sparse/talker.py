@@ -16,10 +16,18 @@ from edi_marl_ros.sparse.vectors import Patch, Share, checked, rows
 
 
 class Talker:
-    """One agent of a `SparseEnv`, without the environment. The other arguments are those of `SparseEnv`.
+    """One agent of a `SparseEnv`, without the environment.
 
     Call `reset` as an episode begins. At each step call `sense`, `receive` whatever has arrived, and give `observe()`
     to the policy. `patch` overwrites what an observation says of teammates, so those entries may hold anything.
+
+    Args:
+        agent: Its name, as in the environment's `possible_agents`.
+        share: `share(agent, observation)` returns the vector that it would broadcast.
+        patch: `patch(agent, observation, believed)` returns the observation with `{teammate: vector}` put in.
+        trigger: What `fit_trigger` returns, the path of its file, or a rule such as `"delta:0.2"`.
+        estimator: As for `SparseEnv`. All teammates must use the same.
+        heartbeat: Also send after this many silent steps. 0 turns it off.
     """
 
     def __init__(

@@ -18,7 +18,7 @@ from edi_marl_ros.team.network import Network
 
 FORMAT = 2
 """Format 1 had no correction."""
-GUARDED = ("moved", "changed", "blocked", "blocking")
+FOR_TASKS = ("moved", "changed", "blocked", "blocking", "seeing", "news")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +26,15 @@ class FittedTrigger:
     """What `fit_trigger` returns. Printed, it tells which rule won and how the others fared."""
 
     rule: Trigger
+    """The rule that won, and its threshold or period."""
     estimator: Estimator = Estimator()  # noqa: RUF009
+    """How a shared vector is taken to move between messages."""
     zeta: Zeta | None = None
+    """What the rule `learned` compares with its threshold."""
     team: tuple[tuple[str, int], ...] = ()
     """Each agent's name and how many numbers it shares, if ζ was fitted to them."""
     report: str = ""
+    """Each rule's messages and return on the fit's held-out episodes."""
 
     def __str__(self) -> str:
         return self.report or f"{self.rule} with the estimator {self.estimator}"
@@ -89,8 +93,8 @@ def resolve(trigger: FittedTrigger | Path | str, estimator: str | None = None, h
     if isinstance(trigger, Path) or (isinstance(trigger, str) and trigger.lower().endswith(".npz")):
         trigger = load_trigger(trigger)
     elif isinstance(trigger, str):
-        if (rule := Trigger.parse(trigger)).rule in GUARDED:
-            raise UserError(f"the trigger {rule.rule} reads the guard's lines, which only a task such as deliver has")
+        if (rule := Trigger.parse(trigger)).rule in FOR_TASKS:
+            raise UserError(f"the trigger {rule.rule} reads what only a task of this package has")
         trigger = FittedTrigger(rule, Estimator("line") if rule.rule == "predict" else wanted)
     elif not isinstance(trigger, FittedTrigger):
         raise UserError(f"trigger must be text such as 'delta:0.2', or what fit_trigger returns, not {trigger!r}")

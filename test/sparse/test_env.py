@@ -107,6 +107,7 @@ def test_latecomers_outsiders_and_nested_observations():
         ({"share": lambda agent, seen: seen[: 2 + (abs(seen[1]) > 0.4)]}, "shared 2 numbers before, and now 3"),
         ({"trigger": "learned"}, "needs a ζ-network"),
         ({"trigger": "detla:1"}, "did you mean 'delta'"),
+        ({"trigger": "moved:1"}, "only a task"),
         ({"trigger": 0.2}, "must be text"),
         ({"trigger": "missing.npz"}, "no file"),
         ({"trigger": "predict:1", "estimator": "hold"}, "goes with the estimator line"),

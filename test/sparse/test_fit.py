@@ -1,5 +1,6 @@
 import json
 import os
+import runpy
 import subprocess
 import sys
 from functools import partial
@@ -7,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support.guessing import NAMES, RADIO, Guessing, episode, policy, sent
+from support.guessing import NAMES, RADIO, Guessing, episode, patch, policy, sent
 
 import edi_marl_ros as edi
 from edi_marl_ros.comm.message import Message
 
+EXAMPLE = str(Path(__file__).parents[2] / "examples/spread.py")
+STORED = {1: [0.69828, 9.8636e-05, 0.031205, 0.74804], 2: [1.2233, 0.027394, 0.041599, 0.00052782]}
 fit = partial(edi.fit_trigger, **RADIO, estimator="hold", progress=False, steps=1000, cores=0)
 
 
@@ -82,10 +85,24 @@ assert talker.sense([0, 0, 0, 0]) is None and talker.sense([2, 0, 0, 0]) == ("an
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.parametrize("number", STORED)
+def test_a_stored_trigger_opens_whole(number, tmp_path):
+    """The values are those that the code which wrote each file computed."""
+    stored, team = edi.load_trigger(Path(__file__).parent / f"stored/format_{number}.npz"), runpy.run_path(EXAMPLE)
+    stored.save(tmp_path / "again.npz")
+    for trigger in (stored, edi.load_trigger(tmp_path / "again.npz")):
+        assert (str(trigger), trigger.rule.heartbeat, len(trigger.team)) == ("Fitted to examples/spread.py.", 20, 4)
+        env = edi.SparseEnv(team["make_env"](), share=team["share"], patch=team["patch"], trigger=trigger)
+        observations, _ = env.reset(seed=0)
+        for _ in range(5):
+            observations, *_ = env.step({agent: team["policy"](agent, seen) for agent, seen in observations.items()})
+        assert env.known.zeta == pytest.approx(STORED[number], rel=1e-3)
+
+
 def test_a_spoilt_file_and_another_team_are_refused(fitted, tmp_path):
     fitted.save(path := tmp_path / "trigger.npz")
     arrays = dict(np.load(path))
-    later = json.dumps(json.loads(str(arrays["about"])) | {"trigger_format": 2})
+    later = json.dumps(json.loads(str(arrays["about"])) | {"trigger_format": 3})
     spoilt = {"not finite": {"gains": arrays["gains"] * np.nan}, "damaged": {"gains": [1]}, "upgrade": {"about": later}}
     for cause, changes in spoilt.items():
         np.savez(path, **arrays | changes)
@@ -108,6 +125,14 @@ def test_a_closure_with_its_own_generator_gives_one_result_on_any_cores():
 def test_without_a_budget_it_keeps_a_share_of_the_gain():
     trigger = fit(Guessing, policy, keep=0.7, steps=4000)
     assert 1 - means(trigger)[0] / means("never")[0] == pytest.approx(0.7, abs=0.15)
+
+
+def test_the_check_tries_the_rules_on_position_when_more_is_shared():
+    """Only x matters to this team, and it shares a third number that is all noise."""
+    noisy = {"share": lambda agent, seen: [seen[0], 0, 10 * seen[1]], "patch": lambda *given: patch(*given)[:4]}
+    rows = [line.split() for line in str(fit(Guessing, policy, **noisy, budget=6, steps=2000)).splitlines()[2:]]
+    returns = {row[0]: float(row[-1]) for row in rows}
+    assert returns["delta_xy"] > returns["delta"] and "near_xy" in returns
 
 
 def test_the_ends_of_the_budget_and_a_team_that_needs_no_messages():
@@ -151,9 +176,8 @@ def test_the_curve_has_every_rule(fitted, tmp_path):
 
 
 def test_the_spread_example_runs(tmp_path):
-    example = Path(__file__).parents[2] / "examples/spread.py"
     printed = subprocess.check_output(
-        [sys.executable, example, "--steps", "1000", "--episodes", "2"], cwd=tmp_path, text=True
+        [sys.executable, EXAMPLE, "--steps", "1000", "--episodes", "2"], cwd=tmp_path, text=True
     )
     returns = {line.split()[0]: float(line.split()[-1]) for line in printed.splitlines()[2:]}
     assert returns["learned"] > returns["never"] < returns["always"]

@@ -2,21 +2,24 @@ import numpy as np
 import pytest
 import torch
 from gymnasium import Env
+from scipy.optimize import linear_sum_assignment
 from stable_baselines3 import PPO
 from support.guessing import RADIO, Guessing, policy
 
 from edi_marl_ros.sparse.episodes import playing
 from edi_marl_ros.sparse.features import Features
+from edi_marl_ros.sparse.pairing import pairing
 from edi_marl_ros.sparse.regression import regress
-from edi_marl_ros.sparse.search import search
 from edi_marl_ros.sparse.trigger import resolve
+
+ERROR_IN_X = 34
 
 
 def effects(policy, trigger="never"):
     """Return the squared change of action of the agent that guesses the sender, and of the one that does not."""
     with playing(Guessing, policy, 0, 1, False, **RADIO) as team:
         (samples,) = team.label([resolve(trigger)], [0])
-    return samples.effects[:, 1, 0], samples.effects[:, 0, 0], samples.inputs[:, 0, -8]
+    return samples.effects[:, 1], samples.effects[:, 0], samples.inputs[:, 0, ERROR_IN_X]
 
 
 @pytest.mark.parametrize("trigger", ["never", "delta:0.5", "always"])
@@ -67,13 +70,17 @@ def test_regression_finds_the_mean_of_labels_that_are_mostly_zero():
     rng = np.random.default_rng(0)
     inputs, offset = rng.normal(100, 5, (20_000, 2)).astype(np.float32), rng.normal(0, 0.5, 20_000).astype(np.float32)
     truth = abs(inputs[:, :1] - 100) / 5
-    network = regress(inputs, offset, (rng.random((20_000, 1)) < 0.2) * np.exp(truth + offset[:, None]), 600, 0)
+    network = regress(inputs, offset, (rng.random(20_000) < 0.2) * np.exp(truth[:, 0] + offset), 600, 0)
     assert np.std(network(inputs) - truth) < 0.2
 
 
-def test_the_search_gains_by_choosing_better_and_not_by_sending_more():
-    def play(changes, generation):
-        messages = 10 * np.exp(changes[..., 2] + changes[..., 1])
-        return np.log(messages) - (changes[..., 0] - 1) ** 2 - changes[..., 1] ** 2, messages
-
-    assert search(play, 3, 10, 30, 50, 0) == pytest.approx([1, 0, 0], abs=0.2)
+@pytest.mark.parametrize(("agents", "count"), [(2, 2), (3, 5), (6, 6)])
+def test_agents_are_paired_with_places_as_the_hungarian_method_pairs_them(agents, count):
+    rng = np.random.default_rng(agents)
+    places, apart, error = (rng.normal(size=(20, size, 2)) @ [1, 1j] for size in (count, agents - 1, 1))
+    (changed, *_), _, (goal, ways) = pairing(places, apart, error, error)
+    for row, each in enumerate(places):
+        teams = [np.append(own, apart[row]) for own in (0, -error[row])]
+        told, untold = (each[linear_sum_assignment(abs(team[:, None] - each) ** 2)[1]] for team in teams)
+        assert np.append(goal[row], ways[row] + apart[row]) == pytest.approx(told)
+        assert changed[row] == (told != untold).any()
