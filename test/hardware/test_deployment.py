@@ -226,15 +226,18 @@ def test_a_fault_stops_the_wheels_until_it_is_mended(playing, fault):
 
     def all_rest():
         nonlocal moved
+        looks.append(time.monotonic())
         if any(any(robot.speeds) for robot in robots):
             moved = time.monotonic()
         return time.monotonic() - moved > AT_REST
 
     keep_going(playing, all_drive)
     began = moved = time.monotonic()
+    looks = [began]
     with fault(playing):
         playing.probe.until(all_rest)
-        print(f"\n{fault.__name__}: wheels stopped after {moved - began:.2f} s")
+        stall = np.diff(looks).max()  # The emulators share this process, so a stall of it holds up their wheels too.
+        print(f"\n{fault.__name__}: wheels stopped after {moved - began:.2f} s; this process stalled for {stall:.2f} s")
     keep_going(playing, all_drive)
 
 
