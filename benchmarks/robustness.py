@@ -50,7 +50,7 @@ SPARED = {"flaws.lag": 0, "flaws.slip": 0, "flaws.pose_noise": 0, "flaws.loss": 
 """Training shows none of the flaws that the teams are then tested under."""
 SETTINGS = {
     "hunt": Setting({"updates": 8000}, "news", 18, (0.5, 4), "stale_100_tight"),
-    "tag4": Setting({"updates": 8000, "optimiser.worlds": 128}, "delta", 48, (0.5, 4), "stale_100_tight"),
+    "tag4": Setting({"updates": 8000, "optimiser.worlds": 128}, "delta", 48, (0.5, 4), "gaussian_10_loose"),
     "deliver": Setting({"updates": 720}, "learned", 400, (0.02, 0.3), "stale_100_tight"),
 }
 AFTER, POSE_NOISE, SEED = 0.6, 0.005, 1

@@ -75,7 +75,10 @@ def test_format_1_opens_and_plays_as_it_did():
 
 @pytest.mark.parametrize(
     ("name", "recipe"),
-    [("thesis_vanilla", "thesis"), *((name, name) for name in ("thesis_lrrl", "tag", "tag_mpc", "tag4", "search"))],
+    [
+        ("thesis_vanilla", "thesis"),
+        *((name, name) for name in ("thesis_lrrl", "tag", "tag_mpc", "tag4", "search", "tag_league", "hunt")),
+    ],
 )
 def test_a_shipped_model_was_trained_by_its_config(name, recipe):
     assert config.build(Recipe, edi.load(name).notes["recipe"]) == load_recipe(recipe)
