@@ -20,6 +20,7 @@ from scipy import stats
 import edi_marl_ros as edi
 from edi_marl_ros.game.rules import Drivetrain
 from edi_marl_ros.learn.pipeline import AnyTrainer, finish, new_trainer, one_thread, rounds
+from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.recipe_file import load_recipe
 from edi_marl_ros.motion.drive import TICK
 from edi_marl_ros.nodes.graph.match import Match
@@ -74,7 +75,7 @@ def train(task: str, seeds: Sequence[int], names: Sequence[str], out: Path) -> N
     common = SPARED | SETTINGS[task].changes | {"lrrl.after": AFTER, "lrrl.size": 0.03}
     endings = {"plain": {"lrrl.kernel": "none"}} | variants(SETTINGS[task])
     trunk = new_trainer(load_recipe(task, common | {"lrrl.kernel": "stale"}), seeds, "cpu")
-    while trunk.turn / trunk.rounds < AFTER:
+    while trunk.progress < AFTER:
         trunk.round()
     for name in names:
         branch = fork(trunk, load_recipe(task, common | endings[name]))
@@ -84,7 +85,7 @@ def train(task: str, seeds: Sequence[int], names: Sequence[str], out: Path) -> N
             edi.save(model, out / f"{task}_{name}_{seed}.npz")
 
 
-def fork(trunk: AnyTrainer, recipe: Any) -> AnyTrainer:
+def fork(trunk: AnyTrainer, recipe: Recipe) -> AnyTrainer:
     """Return a trainer that goes on from another. The replay's last columns, for the stale kernel, may fall away."""
     branch, state = new_trainer(recipe, trunk.seeds, "cpu"), trunk.state
     for name, tensor in branch.state.items():

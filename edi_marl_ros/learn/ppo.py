@@ -15,7 +15,6 @@ import torch
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from edi_marl_ros import config
 from edi_marl_ros.arrays import keep_freed_memory, ring
 from edi_marl_ros.comm.belief import Estimator
 from edi_marl_ros.comm.link import Link
@@ -24,6 +23,7 @@ from edi_marl_ros.game.checks import check_task
 from edi_marl_ros.learn.lrrl import Lexicographic, regret
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.rollout import SHARPNESS, Rollout, roll_out
+from edi_marl_ros.learn.schedule import Schedule
 from edi_marl_ros.learn.stack import Generators, Trained, prefixed, seed_mean, stacked, take, unstacked
 from edi_marl_ros.team.frame import Frame
 from edi_marl_ros.team.mind import Mind
@@ -50,7 +50,7 @@ class Samples(NamedTuple):
     """The critic's target."""
 
 
-class PpoTrainer:
+class PpoTrainer(Schedule):
     """Alternates between playing new episodes and learning from them.
 
     Args:
@@ -64,8 +64,8 @@ class PpoTrainer:
         self, recipe: Recipe, seeds: Sequence[int], device: torch.device, starts: Sequence[Model] = ()
     ) -> None:
         assert recipe.ppo
-        self.recipe, self.settings, self.seeds, self.device = recipe, recipe.ppo, seeds, device
-        self.rounds, self.turn = math.ceil(recipe.updates / recipe.optimiser.round_updates), 0
+        super().__init__(recipe, seeds, device)
+        self.settings = recipe.ppo
         check_task(recipe.game)
         keep_freed_memory()
         self.mind, critic, self.frame = _first_networks(recipe, Generators(seeds, "networks", device), starts, device)
@@ -82,18 +82,12 @@ class PpoTrainer:
         parts = zip(("actor", "critic", "zeta"), self.learning, strict=False)
         return prefixed({name: part.state for name, part in parts} | {"lrrl": self.lrrl.state})
 
-    @property
-    def updates(self) -> int:
-        """Updates made so far."""
-        return min(self.turn * self.recipe.optimiser.round_updates, self.recipe.updates)
-
     def round(self) -> dict[str, Tensor]:
         """Play, then update. Returns each seed's figures."""
-        recipe, optimiser, progress, done = self.recipe, self.recipe.optimiser, self.turn / self.rounds, self.updates
-        self.sigma = max(recipe.exploration.start * (1 - progress), recipe.exploration.floor)
-        self.lrrl.active.fill_(progress >= recipe.lrrl.after)
+        optimiser, done, self.sigma = self.recipe.optimiser, self.updates, self.exploration
+        self.lrrl.active.fill_(self.progress >= self.recipe.lrrl.after)
         for part in self.learning:
-            part.rate.fill_(optimiser.learning_rate * (1 - (1 - optimiser.final_rate) * progress))
+            part.rate.fill_(self.learning_rate)
         rollouts, scores = zip(*map(self._play, range(len(self.seeds))), strict=True)
         played = Rollout(*(torch.from_numpy(np.stack(field)).to(self.device) for field in zip(*rollouts, strict=True)))
         samples, generators = self._samples(played), Generators(self.seeds, f"round {self.turn}", self.device)
@@ -107,9 +101,8 @@ class PpoTrainer:
 
     def model(self, seed: int) -> Model:
         """Return the `seed`-th seed's team."""
-        notes = {"recipe": config.plain(replace(self.recipe.spelt_out(), seed=self.seeds[seed]))}
         mind = self._mind(seed)
-        return Model(self.recipe.game, mind, threshold=mind.trigger.value if self.zeta else 0.0, notes=notes)
+        return Model(self.recipe.game, mind, threshold=mind.trigger.value if self.zeta else 0.0, notes=self.notes(seed))
 
     def _mind(self, seed: int, dtype: type = float) -> Mind:
         def plain(part: Trained) -> Network:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Progress(NamedTuple):
-    """Where a run stands. The stages are `policies`, `critic` and `zeta`."""
+    """Where a run stands. The stages are `policies`, `critic`, `zeta` and `practice`."""
 
     stage: str
     done: int

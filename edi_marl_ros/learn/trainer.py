@@ -7,7 +7,6 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
-from edi_marl_ros import config
 from edi_marl_ros.arrays import constant
 from edi_marl_ros.errors import UserError
 from edi_marl_ros.game.checks import check_finite, check_task
@@ -21,6 +20,7 @@ from edi_marl_ros.learn.pool import Pool
 from edi_marl_ros.learn.recipe import Recipe
 from edi_marl_ros.learn.replay import Replay, Steps
 from edi_marl_ros.learn.replayed import Graphed, compiled
+from edi_marl_ros.learn.schedule import Schedule
 from edi_marl_ros.learn.stack import Generators, Trained, by_name, prefixed, seed_mean, unstacked
 from edi_marl_ros.play.score import DISCOUNT
 from edi_marl_ros.play.step import Moment
@@ -32,14 +32,17 @@ CRITIC_HEAD_START = 0.1
 then rises over twice that share."""
 
 
-class Trainer:
-    """Alternates between playing an episode in every world and updating. `starts` holds one model a seed, or none."""
+class Trainer(Schedule):
+    """Trains by MADDPG: each round plays an episode in every world, and then updates from the replay buffer.
+
+    `starts` holds a model to continue for each seed, or none to begin with new networks.
+    """
 
     def __init__(
         self, recipe: Recipe, seeds: Sequence[int], device: torch.device, starts: Sequence[Model] = ()
     ) -> None:
-        self.recipe, self.seeds, self.device, self.continues = recipe, seeds, device, bool(starts)
-        self.rounds, self.turn = math.ceil(recipe.updates / recipe.optimiser.round_updates), 0
+        super().__init__(recipe, seeds, device)
+        self.continues = bool(starts)
         check_task(recipe.game)
         check_task(recipe.game, lambda numbers: torch.tensor(numbers, dtype=torch.float32, device=device))
         generators = Generators(seeds, "networks", device)
@@ -73,11 +76,6 @@ class Trainer:
         networks |= {"pool": by_name(self.pool.members)} if self.pool else {}
         return self.learner.state | {"replay": self.replay.rows} | prefixed(networks)
 
-    @property
-    def updates(self) -> int:
-        """Updates made so far."""
-        return min(self.turn * self.recipe.optimiser.round_updates, self.recipe.updates)
-
     def moments(self, purpose: str) -> list[Moment]:
         """Play one episode in every world, without exploring."""
         draws = RoundDraws.draw(self.recipe, Generators(self.seeds, purpose, self.device))
@@ -87,7 +85,7 @@ class Trainer:
         """Play, then update. Returns each seed's figures."""
         recipe, optimiser, before = self.recipe, self.recipe.optimiser, self.updates
         generators = Generators(self.seeds, f"round {self.turn}", self.device)
-        self._schedule(self.turn / self.rounds)
+        self._follow_schedule()
         draws = RoundDraws.draw(recipe, generators)
         steps, scalars = self._graphed_collect(*draws)
         if not (steps.reward.sum() + steps.observation.sum() + torch.stack([*scalars.values()]).sum()).isfinite():
@@ -113,19 +111,17 @@ class Trainer:
         opponent = unstacked(learning.target, seed) if learning else None
         if self.pool and member is not None:
             opponent = unstacked(self.pool.members, seed, slice(member, member + 1))
-        notes = {"recipe": config.plain(replace(recipe.spelt_out(), seed=self.seeds[seed]))}
-        return Model(recipe.game, mind, opponent, notes=notes)
+        return Model(recipe.game, mind, opponent, notes=self.notes(seed))
 
-    def _schedule(self, progress: float) -> None:
-        recipe, learner, optimiser = self.recipe, self.learner, self.recipe.optimiser
-        rate = optimiser.learning_rate * (1 - (1 - optimiser.final_rate) * progress)
+    def _follow_schedule(self) -> None:
+        recipe, learner, progress, rate = self.recipe, self.learner, self.progress, self.learning_rate
         ramp = min(max(progress / CRITIC_HEAD_START - 1, 0) / 2, 1) if self.continues else 1
         for critic in learner.critics:
             critic.rate.fill_(rate)
         for actor in learner.actors:
             actor.rate.fill_(ramp * rate)
         learner.lrrl.active.fill_(progress >= recipe.lrrl.after)
-        self.level.fill_(max(recipe.exploration.start * (1 - progress), recipe.exploration.floor))
+        self.level.fill_(self.exploration)
         if self.pool and learner.opponent and recipe.opponent_learns:
             self.pool.refresh(learner.opponent.frozen, progress)
 
