@@ -7,7 +7,7 @@ import numpy as np
 
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.play.calibrate import HELD_OUT, dial, simple_rules
-from edi_marl_ros.play.evaluate import BATCH_PAIRS, Trial, begin, play, scores
+from edi_marl_ros.play.evaluate import BATCH_PAIRS, Trial, begin, play, scores_of_each
 from edi_marl_ros.play.runs import Run
 from edi_marl_ros.play.score import Score, means
 from edi_marl_ros.play.statistics import over_episodes
@@ -56,8 +56,9 @@ def sweep(
     name: str, model: Model, triggers: Sequence[Trigger], trial: Trial, prey: Sequence[Model], figure: str
 ) -> Iterator[Row]:
     """Yield a point for each trigger."""
-    for trigger in triggers:
-        yield point(name, str(trigger), scores(model.using(trigger), trial, prey), figure)
+    played = scores_of_each([model.using(trigger) for trigger in triggers], trial, prey)
+    for trigger, score in zip(triggers, played, strict=True):
+        yield point(name, str(trigger), score, figure)
 
 
 def recorded(name: str, run: Run, figure: str) -> Iterator[Row]:

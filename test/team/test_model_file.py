@@ -81,4 +81,4 @@ def test_format_1_opens_and_plays_as_it_did():
     ],
 )
 def test_a_shipped_model_was_trained_by_its_config(name, recipe):
-    assert config.build(Recipe, edi.load(name).notes["recipe"]) == load_recipe(recipe)
+    assert config.build(Recipe, edi.load(name).notes["recipe"]) == load_recipe(recipe).spelt_out()
