@@ -19,6 +19,7 @@ from edi_marl_ros.play.calibrate import calibrate
 from edi_marl_ros.play.evaluate import begin, play, scores
 from edi_marl_ros.play.score import Score
 from edi_marl_ros.play.statistics import over_episodes
+from edi_marl_ros.team.panel import opponents
 
 Models = dict[str, edi.Model]
 
@@ -85,7 +86,10 @@ def main() -> None:
     parser.add_argument("--prey", nargs="+", default=[], metavar="MODEL")
     parser.add_argument("--episodes", type=int, default=2000, help="against each prey")
     arguments = parser.parse_args()
-    models, prey = {name: edi.load(name) for name in arguments.models}, [edi.load(name) for name in arguments.prey]
+    models, prey = (
+        {name: edi.load(name) for name in arguments.models},
+        opponents(arguments.prey, edi.load(arguments.models[0]).game),
+    )
     for line in tables[arguments.table](models, prey, edi.Trial(arguments.episodes)):
         print(line, flush=True)
 
