@@ -21,8 +21,8 @@ from edi_marl_ros.play.calibrate import calibrate, simple_rules
 
 SEEDS, BUDGET = range(5), 18
 FIT = {"critic_updates": 4000, "samples": 400_000, "updates": 3000, "practice": 25, "calibration_episodes": 500}
-PERIODS = (1, 2, 3, 4, 5, 6, 7)
-"""Of `seeing`, the best simple rule."""
+PERIODS = (1, 3, 4, 5, 7)
+"""Of `seeing`, the best simple rule. It takes whole steps, and 7 meets the budget."""
 
 
 def trained(out: Path, name: str, changes: dict[str, object]) -> list[edi.Model]:
@@ -47,7 +47,9 @@ def measure(team: edi.Model, silent: edi.Model, prey: Sequence[edi.Model], trial
     """Play one seed's teams. Simple rules are tuned to the budget on other episodes, as the learned one was."""
     tuning = replace(trial, episodes=128)
     players = {"trained in silence": silent, "always": team.using("always"), "learned": team.using("learned")}
-    players |= {rule: calibrate(team, tuning, BUDGET, rule=rule) for rule in simple_rules(team.game)}
+    players |= {f"learned, {times} times the budget": calibrate(team, tuning, times * BUDGET) for times in (1.5, 2)}
+    rules = [rule for rule in simple_rules(team.game) if rule != "seeing"]
+    players |= {rule: calibrate(team, tuning, BUDGET, rule=rule) for rule in rules}
     players |= {f"seeing:{period}": team.using(f"seeing:{period}") for period in PERIODS}
     played = {name: edi.evaluate(player, trial, prey) for name, player in players.items()}
     return played | {"all messages lost": edi.evaluate(team, replace(trial, link=edi.Link(loss=1.0)), prey)}
