@@ -19,7 +19,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import supersuit
 from mpe2 import simple_tag_v4
 
 import edi_marl_ros as edi
@@ -90,6 +89,8 @@ def particles(peers: str | None) -> Iterator[Row]:
 
 def vector(peers: str | None) -> Iterator[Row]:
     """The same steps, as other libraries see them. SuperSuit plays its worlds one by one, so 8 stand for any number."""
+    import supersuit  # Imported before torch, it breaks the pickling that `compiled` needs.
+
     padded = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.pad_observations_v0(mpe2()))
     theirs = many_worlds(supersuit.concat_vec_envs_v1(padded, 8, base_class="stable_baselines3"), 8)
     for worlds in (64, WORLDS):

@@ -49,7 +49,8 @@ def compiled(update: Callable[..., None], example: Sequence[Tensor], state: Iter
     try:
         fast(*example)
     except BackendCompilerFailed as error:
-        raise UserError(f"optimiser.compiled needs a C++ compiler: {str(error).splitlines()[0]}") from None
+        cause = str(error.inner_exception).partition("\n")[0]
+        raise UserError(f"compiling the update failed, so install g++ or unset optimiser.compiled: {cause}") from error
     for tensor, values in before:
         tensor.copy_(values)
     return fast
