@@ -98,7 +98,9 @@ def fit(team: Team, estimators: list[Estimator], budget: float | None, keep: flo
 
     team.bar.set_description("checking")
     rivals = [tune(team, learned or delta.trigger, goal, seeds, coarse=False)]
-    allowed = budget or rivals[0].messages
+    # A ζ that stays far from the goal at every threshold says nothing about how many messages the goal takes.
+    failed = always.score - rivals[0].score > 2 * tolerated
+    allowed = budget or (delta if failed else rivals[0]).messages
     for rule in simple_rules(team)[learned is None :]:
         start = simple(team, rule, delta.trigger.estimator, allowed / always.messages)
         rivals.append(tune(team, start, within(allowed), seeds))

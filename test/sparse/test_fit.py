@@ -12,6 +12,7 @@ from support.guessing import NAMES, RADIO, Guessing, episode, patch, policy, sen
 
 import edi_marl_ros as edi
 from edi_marl_ros.comm.message import Message
+from edi_marl_ros.sparse.trigger import resolve
 
 EXAMPLE = str(Path(__file__).parents[2] / "examples/spread.py")
 STORED = {1: [0.69828, 9.8636e-05, 0.031205, 0.74804], 2: [1.2233, 0.027394, 0.041599, 0.00052782]}
@@ -182,3 +183,14 @@ def test_the_spread_example_runs(tmp_path):
     returns = {line.split()[0]: float(line.split()[-1]) for line in printed.splitlines()[2:]}
     assert returns["learned"] > returns["never"] < returns["always"]
     assert printed.strip() == str(edi.load_trigger(tmp_path / "spread.npz")) and (tmp_path / "spread.png").exists()
+
+
+def test_a_learned_trigger_that_misses_the_goal_does_not_set_the_messages_of_the_comparison(monkeypatch):
+    def compared(trigger):
+        return next(float(line.split()[2]) for line in str(trigger).splitlines() if line.startswith("delta "))
+
+    with monkeypatch.context() as broken:
+        broken.setattr("edi_marl_ros.sparse.fit.learn", lambda *_: resolve("never"))
+        rescued = fit(Guessing, policy, keep=0.8, steps=8000)
+    (always, _), (never, _), (ours, messages) = means("always"), means("never"), means(rescued)
+    assert ours > never + 0.7 * (always - never) and compared(rescued) == pytest.approx(messages, rel=0.35)
