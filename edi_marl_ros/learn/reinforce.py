@@ -12,6 +12,7 @@ from torch import Tensor
 from edi_marl_ros.arrays import Array
 from edi_marl_ros.comm.triggers import Trigger
 from edi_marl_ros.game.rules import Game
+from edi_marl_ros.learn import ppo
 from edi_marl_ros.learn.collect import RoundDraws, explore
 from edi_marl_ros.learn.maddpg import TEAM
 from edi_marl_ros.learn.progress import Progress, Report
@@ -105,9 +106,8 @@ def _advantages(
         return inputs.values(critic, situation, action).mean((-2, -1))
 
     values = torch.stack([value(critic.frozen, situation, action) for critic in critics])
-    advantages = gains + optimiser.discount * values[:, :, 1:] - values[:, :, :-1]
-    for step in reversed(range(game.steps - 1)):
-        advantages[:, :, step] += TRACE * optimiser.discount * advantages[:, :, step + 1]
+    pairs = zip(gains, values, strict=True)
+    advantages = torch.stack([ppo.advantages(gain, expected, optimiser.discount, TRACE) for gain, expected in pairs])
     targets, shown = (values[:, :, :-1] + advantages).flatten(2), [x[:, :-1].flatten(1, 2) for x in (situation, action)]
     for batch in generators.below(targets.shape[-1], BATCHES, BATCH)[0]:
         for critic, target in zip(critics, targets, strict=True):

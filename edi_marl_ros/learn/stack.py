@@ -112,7 +112,8 @@ class Trained:
     def __init__(self, network: Network) -> None:
         self._network = network
         self._weights = torch.cat([array.detach().flatten() for array in network.arrays])
-        self._target, self._first, self._second = self._weights.clone(), *self._weights.new_zeros(2, len(self._weights))
+        self._target = self._weights.clone()
+        self._first, self._second = torch.zeros_like(self._weights), torch.zeros_like(self._weights)
         self.rate, self._steps = self._weights.new_zeros(()), self._weights.new_zeros(())
         self.target = self._layers(self._target)
         self.frozen = self._layers(self._weights)
@@ -130,6 +131,7 @@ class Trained:
     def descend(self, loss: Tensor, tau: float) -> None:
         """Take one step of Adam (Kingma and Ba, 2015) on each seed's loss, and move the target after it."""
         gradient = torch.cat([part.flatten() for part in torch.autograd.grad(loss.sum(), self.live.arrays)])
+        # It is spelt out because torch's fused Adam cannot be compiled.
         steps = self._steps.add_(1)
         first, second = self._first.lerp_(gradient, 0.1), self._second.lerp_(gradient * gradient, 0.001)
         spread = (second / (1 - 0.999**steps)).sqrt_().add_(1e-8)

@@ -96,7 +96,7 @@ class Trainer(Schedule):
         for batch in self._batches(generators, math.ceil((self.updates - before) / optimiser.actor_every)):
             self._graphed_update(*batch)
 
-        taken = int(max(2 * self.turn / self.rounds - 1, 0) * recipe.candidates - 1e-9)
+        taken = int(max(2 * self.progress - 1, 0) * recipe.candidates - 1e-9)
         for candidate in self.candidates[taken:]:
             assert self.learner.actor
             torch._foreach_copy_(candidate.arrays, self.learner.actor.target.arrays)

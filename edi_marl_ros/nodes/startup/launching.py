@@ -11,6 +11,7 @@ from launch.actions import DeclareLaunchArgument, EmitEvent, ExecuteProcess, Opa
 from launch.events.process import ShutdownProcess
 
 from edi_marl_ros import config
+from edi_marl_ros.comm.belief import ESTIMATORS
 from edi_marl_ros.comm.triggers import BARE, LIMITS
 from edi_marl_ros.errors import UserError, check_known, check_once
 from edi_marl_ros.nodes.graph.match import Match
@@ -34,7 +35,7 @@ MATCH = (
     Argument("model", "tag", "a shipped name, a model file, a training run's folder or a policy's name"),
     Argument("prey", "", "play this model's opponent, not the model's own"),
     Argument("robots", "", "another team size, for a model that plays any"),
-    Argument("estimator", "", "hold, line, velocity:SECONDS or goal:METRES_A_STEP (default: the model's)"),
+    Argument("estimator", "", f"{ESTIMATORS} (default: the model's)"),
     Argument("trigger", "", f"{TRIGGERS}, or a list such as learned,always (default: the model's)"),
     Argument("heartbeat", "", "also send after this many silent steps; 0 is off"),
     Argument("episodes", "0", "episodes for each trigger; 0 plays until Ctrl-C"),
